@@ -1,0 +1,8 @@
+"""A stateful stand-in for the Google Cloud APIs, served over HTTP on loopback. See docs/sandbox.md."""
+
+from fixer.sandbox.box import Sandbox, demo_estate
+from fixer.sandbox.environment import environment
+from fixer.sandbox.errors import EstateError
+from fixer.sandbox.options import Exchange, Fault, Options
+
+__all__ = ["EstateError", "Exchange", "Fault", "Options", "Sandbox", "demo_estate", "environment"]

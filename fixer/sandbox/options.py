@@ -1,0 +1,100 @@
+"""What a test can set, inject and observe."""
+
+import time
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Literal, get_args
+
+Json = dict[str, Any]
+
+Effect = Literal[
+    "500",
+    "502-html",
+    "200-html",
+    "503",
+    "429",
+    "429-retry-info",
+    "rate-limit",
+    "concurrent-operations",
+    "busy",
+    "denied",
+    "401",
+    "drop",
+    "lose-reply",
+    "hang",
+    "operation-error",
+    "operation-conflict",
+    "operation-stuck",
+    "ignore",
+    "rival",
+    "empty-page",
+    "repeat-page-token",
+]
+
+
+@dataclass
+class Options:
+    """How the sandbox behaves. Every field but `seed` can be changed while it serves."""
+
+    latency: float = 0.0
+    operation_seconds: float = 0.0
+    longest_wait: float = 2.0
+    page_size: int = 500
+    write_rate: float | None = None
+    writes_per_minute: int | None = None
+    quota_window: float = 60.0
+    throttled_projects: set[str] | None = None
+    disabled: set[tuple[str, str]] = field(default_factory=set)
+    denied: set[str] = field(default_factory=set)
+    missing_permissions: set[str] = field(default_factory=set)
+    unreachable: set[str] = field(default_factory=set)
+    tokens: set[str] | None = None
+    seed: int = 0
+    log: bool = True
+    clock: Callable[[], float] = time.monotonic
+
+    # Google documents none of the following, so a client should be right under either setting.
+    workbench_maps: Literal["merge", "replace"] = "merge"
+    reserved_metadata: Literal["overwrite", "error"] = "overwrite"
+    workbench_stop_first: bool = True
+    masked_maps: Literal["replace", "merge"] = "replace"
+    dns_labels: Literal["replace", "merge"] = "replace"
+    sql_checks_version: bool = True
+    regional_hosts: bool = True
+    runtimes_retired: bool = False
+
+
+@dataclass
+class Fault:
+    """Something that goes wrong with the requests that match. Requests that it cannot affect are not counted."""
+
+    effect: Effect
+    method: str = "*"
+    resource: str = "*"
+    writes_only: bool = False
+    probability: float = 1.0
+    times: int | None = None
+    skip: int = 0
+    retry_after: float | None = None
+    _: KW_ONLY
+    matched: int = field(default=0, init=False)
+    fired: int = field(default=0, init=False)
+
+    def __post_init__(self) -> None:
+        if self.effect not in get_args(Effect):
+            raise ValueError(f"no fault effect {self.effect!r}; choose from {', '.join(get_args(Effect))}")
+
+
+@dataclass(slots=True)
+class Exchange:
+    """One request as it was sent. `status` is 0 until it is handled, and stays 0 if it never is."""
+
+    method: str
+    url: str
+    method_id: str = ""
+    query: Json = field(default_factory=dict)
+    headers: dict[str, str] = field(default_factory=dict)
+    body: Any = None
+    status: int = 0
+    write: bool = False
+    resource: str | None = None
