@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
+from functools import cache
 from typing import Any, Self
 
 import yaml
@@ -122,5 +123,10 @@ def _blaming(name: str) -> Iterator[None]:
 
 def demo_estate() -> dict[str, Json]:
     """A small project with one of each problem that the demo repairs."""
+    return deepcopy(_demo())
+
+
+@cache
+def _demo() -> dict[str, Json]:
     resources: dict[str, Json] = yaml.safe_load((DATA / "demo.yaml").read_bytes())["resources"]
     return resources

@@ -86,7 +86,7 @@ class Cloud:
             call.relative = standard.created_name(call)
         call.project = project_of(call.relative)
         if call.project == "_":
-            bucket = self._store.records.get(call.name)
+            bucket = self._store.records.get("/".join(call.name.split("/")[:7]))
             named = str(call.query.get("project", ""))
             call.project = bucket.project if bucket else self._store.projects.get(named, named)
         exchange.resource = None if route.lists else call.name

@@ -87,6 +87,8 @@ def busy(api: str, relative: str) -> ApiError:
     if api == "sqladmin":
         message = "Operation failed because another operation was already in progress."
         return ApiError("ABORTED", message, "operationInProgress")
+    if api == "container":
+        return ApiError("FAILED_PRECONDITION", "Cluster is running incompatible operation.")
     return ApiError("ABORTED", f"Another operation is running on {relative}: unable to queue the operation")
 
 

@@ -74,9 +74,9 @@ def check_project(call: Call) -> None:
 def collection_page(call: Call) -> Page:
     """A page of the collection that the path names, where `-` stands for any parent."""
     check_project(call)
-    if call.location == "-" and not call.traits.any_location:
-        raise errors.invalid(f"{call.route.id} does not take '-' for a location.")
     prefix, wildcard, _ = f"{call.name}/".partition("/-/")
+    if wildcard and not call.traits.any_location:
+        raise errors.invalid(f"{call.route.id} does not take '-' for a location or a parent.")
     if not wildcard:
         call.check_parent(call.name.rpartition("/")[0])
     inside = re.compile(re.sub(r"(?<=/)\\-(?=/)", "[^/]+", re.escape(call.name)) + "/[^/]+")
@@ -92,8 +92,7 @@ def collection_page(call: Call) -> Page:
 def render(call: Call, page: Page, unreachable: list[str] | None = None) -> Json:
     """The response that the method's schema describes."""
     fields, api = call.route.fields, call.route.api
-    arrays = [name for name, schema in fields.items() if schema.get("items", {}).get("type", "object") == "object"]
-    arrays = [name for name in arrays if fields[name].get("type") == "array"]
+    arrays = [name for name, it in fields.items() if "items" in it and it["items"].get("type", "object") == "object"]
     schema = call.route.getter.response if call.route.getter else ""
     key = next((name for name in arrays if fields[name]["items"].get("$ref") == schema), arrays[0] if arrays else "")
     if not key:

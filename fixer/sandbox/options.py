@@ -58,7 +58,7 @@ class Options:
     reserved_metadata: Literal["overwrite", "error"] = "overwrite"
     workbench_stop_first: bool = True
     masked_maps: Literal["replace", "merge"] = "replace"
-    dns_labels: Literal["replace", "merge"] = "replace"
+    dns_null_removes: bool = True
     sql_checks_version: bool = True
     regional_hosts: bool = True
     runtimes_retired: bool = False

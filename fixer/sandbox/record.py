@@ -21,7 +21,7 @@ _EPOCH = datetime(2026, 1, 5, 9, tzinfo=UTC)
 class Traits:
     """The defaults describe a collection that follows Google's API guidelines to the letter."""
 
-    # Fields that the server adds. Text is a format string over the Record.
+    # Fields that the server adds. Text is a format string over the Record; None drops a usual field.
     defaults: Json = field(default_factory=dict)
     # Fields that the server renews on every write, likewise.
     renewed: Json = field(default_factory=dict)
@@ -31,14 +31,14 @@ class Traits:
     # Mask paths that a patch may name, with everything below them; empty for any writable field.
     maskable: tuple[str, ...] = ()
     map_key_masks: bool = False
-    # Whether a listing takes `-` for the location.
+    # Whether a listing takes `-` for the location or another parent.
     any_location: bool = True
     regional_host: bool = False
     # Whether an operation that takes no time is already done in the reply.
     prompt: bool = False
     # Whether a second write is refused while an operation runs.
     exclusive: bool = False
-    # Whether the resource's parent must exist.
+    # Whether the resource's parent must exist. An estate that leaves it out gets an empty one.
     needs_parent: bool = False
     # Whether it refers to other resources, and so is loaded after them.
     late: bool = False
@@ -74,6 +74,11 @@ class Record:
     @property
     def relative(self) -> str:
         return self.name.split("/", 3)[3]
+
+    @property
+    def numbered(self) -> str:
+        """The relative name with the project's number for its id, as some APIs answer."""
+        return self.relative.replace(f"projects/{self.project}", f"projects/{self.project_number}", 1)
 
     @property
     def id(self) -> str:

@@ -3,6 +3,7 @@
 from functools import cache
 
 from fixer.sandbox import errors, listing
+from fixer.sandbox.admission import is_denied
 from fixer.sandbox.call import Call, Handler, Result
 from fixer.sandbox.discovery import Route
 from fixer.sandbox.errors import CLASSIC, ApiError
@@ -30,7 +31,7 @@ def get_operation(call: Call) -> Result:
 
 def test_permissions(call: Call) -> Result:
     held = [name for name in call.body.get("permissions") or () if name not in call.options.missing_permissions]
-    return {"permissions": held} if held else {}
+    return {"permissions": held} if held and not is_denied(call) else {}
 
 
 def create(call: Call) -> Result:
@@ -137,9 +138,9 @@ def handler_of(route: Route) -> Handler | None:
     getter = route.getter
     if route.action == "testIamPermissions":
         return test_permissions
-    if route.collection.lower().endswith("operations"):
+    if "operations" in route.shape[-3:]:
         return get_operation if route.action in ("get", "wait") else None
-    if getter is None or not getter.response or getter.shape[-1:] == ("",):
+    if getter is None or not getter.response:
         return None
     own, beside = route.shape == getter.shape, route.shape == getter.shape[:-1]
     carries = route.request == getter.response or _wrapper(route) is not None

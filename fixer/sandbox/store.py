@@ -53,6 +53,9 @@ class Store:
     def add(self, record: Record, body: Json) -> None:
         if old := self.records.get(record.name):
             self.remove(old)
+        if record.traits.needs_parent and record.parent not in self.records:
+            parent = self.draft(record.parent)
+            self.add(parent, self.complete(parent, {}))
         self.records[record.name] = record
         if record.project and record.project not in self.projects:
             self.projects[record.project] = self.projects[project_number(record.project)] = record.project
@@ -79,7 +82,7 @@ class Store:
     def scan(self, service: str, project: str, collection: str, prefix: str, after: str = "") -> Iterator[Record]:
         """In order of name, the records of one collection whose names start with `prefix` and follow `after`."""
         shelf = self._shelves.get((service, project, collection), [])
-        for at in range(bisect_right(shelf, max(prefix, after)), len(shelf)):
+        for at in range(max(bisect_left(shelf, prefix), bisect_right(shelf, after)), len(shelf)):
             if not shelf[at].startswith(prefix):
                 return
             yield self.records[shelf[at]]
@@ -127,7 +130,8 @@ def _defaults(getter: Route, traits_of: Callable[[Route], Traits]) -> Json:
             usual[name] = schema["default"]
         elif name in ("state", "status") and (healthy := [s for s in _HEALTHY if s in schema.get("enum", ())]):
             usual[name] = healthy[0]
-    return _text_fields(getter, usual) | traits_of(getter).defaults
+    defaults = _text_fields(getter, usual) | traits_of(getter).defaults
+    return {name: value for name, value in defaults.items() if value is not None}
 
 
 @cache

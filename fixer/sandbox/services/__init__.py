@@ -7,12 +7,40 @@ from fixer.sandbox import standard
 from fixer.sandbox.call import Handler
 from fixer.sandbox.discovery import Route
 from fixer.sandbox.record import Traits
-from fixer.sandbox.services import compute, disks, instances, locations, pubsublite, workbench
-
-_TRAITS = instances.TRAITS | disks.TRAITS | compute.TRAITS | workbench.TRAITS | pubsublite.TRAITS
-_METHODS = (
-    locations.METHODS | instances.METHODS | disks.METHODS | compute.METHODS | workbench.METHODS | pubsublite.METHODS
+from fixer.sandbox.services import (
+    bigquery,
+    compute,
+    disks,
+    gke,
+    instances,
+    locations,
+    others,
+    projects,
+    pubsublite,
+    run,
+    sql,
+    storage,
+    workbench,
 )
+
+# `compute` has the widest globs, so it follows the modules that narrow it.
+_MODULES = (
+    locations,
+    instances,
+    disks,
+    compute,
+    workbench,
+    pubsublite,
+    storage,
+    bigquery,
+    sql,
+    gke,
+    run,
+    projects,
+    others,
+)
+_TRAITS: dict[str, Traits] = {glob: it for module in _MODULES for glob, it in getattr(module, "TRAITS", {}).items()}
+_METHODS: dict[str, Handler] = {glob: it for module in _MODULES for glob, it in getattr(module, "METHODS", {}).items()}
 
 
 @cache
