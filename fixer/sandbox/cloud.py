@@ -31,6 +31,7 @@ _INTERCEPTED: dict[str, Reply | Silence] = {
     "502-html": Reply(502, _PROXY_PAGE, "text/html"),
     "200-html": Reply(200, _PROXY_PAGE, "text/html"),
 }
+_WRITING = ("POST", "PUT", "PATCH", "DELETE")
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -170,7 +171,7 @@ def _exchange(request: Request) -> Exchange:
     except (ValueError, RecursionError):
         body = None
     url = f"https:/{request.target}"
-    return Exchange(request.method, url, "", query, request.headers, body, write=request.method != "GET")
+    return Exchange(request.method, url, "", query, request.headers, body, write=request.method in _WRITING)
 
 
 def _json(status: int, body: Json) -> Reply:

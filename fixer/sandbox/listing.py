@@ -10,6 +10,7 @@ from itertools import count
 from fixer.sandbox import errors
 from fixer.sandbox.call import Call
 from fixer.sandbox.filters import compile_filter
+from fixer.sandbox.names import fingerprint
 from fixer.sandbox.options import Json
 from fixer.sandbox.record import Record
 from fixer.sandbox.schema import resolve
@@ -105,6 +106,8 @@ def render(call: Call, page: Page, unreachable: list[str] | None = None) -> Json
         shown = resolve(api, fields[key]["items"]).get("properties", {})
         items = [{name: value for name, value in item.items() if name in shown} for item in items]
     body = {"kind": fields.get("kind", {}).get("default"), key: items, "nextPageToken": page.token}
+    if "etag" in fields:
+        body["etag"] = fingerprint([record.etag for record in page.records])
     if unreachable is None:
         unreachable = missed_locations(call, page)
     if unreachable:

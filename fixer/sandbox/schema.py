@@ -28,6 +28,8 @@ class Reader:
     stored: bool = False
 
     def read(self, schema: Json, value: Any, path: str = "") -> Any:
+        if type(value) is str and schema.get("type") == "string" and "enum" not in schema and "format" not in schema:
+            return value  # Most values are these.
         schema = resolve(self.api, schema)
         kind = schema.get("type", "any")
         if value is None or kind == "any":

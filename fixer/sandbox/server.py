@@ -42,6 +42,7 @@ class Server:
         self.answer = answer
         self.crashes: list[Exception] = []
         self.connections: set[asyncio.Transport] = set()
+        self.inbox = bytearray(2**16)  # Shared by all connections; asyncio would allocate 256 KiB for each read.
         self._socket = socket.create_server(("127.0.0.1", port), backlog=4096)
         self.port: int = self._socket.getsockname()[1]
         self.loop = asyncio.new_event_loop()
@@ -69,7 +70,7 @@ class Server:
         await asyncio.sleep(0)
 
 
-class _Connection(asyncio.Protocol):
+class _Connection(asyncio.BufferedProtocol):
     def __init__(self, server: Server) -> None:
         self._server = server
         self._buffer = b""
@@ -83,8 +84,11 @@ class _Connection(asyncio.Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._server.connections.discard(self._transport)
 
-    def data_received(self, data: bytes) -> None:
-        self._buffer += data
+    def get_buffer(self, sizehint: int) -> bytearray:
+        return self._server.inbox
+
+    def buffer_updated(self, nbytes: int) -> None:
+        self._buffer += self._server.inbox[:nbytes]
         if self._serving:
             return
         try:
@@ -121,7 +125,7 @@ class _Connection(asyncio.Protocol):
         if request and request.headers.get("connection", "").lower() == "close":
             self._transport.close()
         elif self._buffer:
-            self._server.loop.call_soon(self.data_received, b"")
+            self._server.loop.call_soon(self.buffer_updated, 0)
 
 
 def _wire(reply: Reply) -> bytes:

@@ -24,12 +24,14 @@ def _seal(record: Record, body: Json) -> Json:
     return body | {"fingerprint": fingerprint(record.etag)} if "fingerprint" in record.getter.fields else body
 
 
-def _admit(call: Call, old: Json, new: Json) -> Json:
+def admit(call: Call, old: Json, new: Json) -> Json:
     if not old:
         return new
     if "fingerprint" in old and call.body.get("fingerprint", old["fingerprint"]) != old["fingerprint"]:
         raise errors.condition_not_met("Invalid fingerprint.")
-    return new | {"labels": old.get("labels")} if "labelFingerprint" in old else new  # Only setLabels writes them.
+    # Labels have a method of their own, though a VM's `update` writes them too.
+    kept = ("status", "zone", "region", *(() if call.route.collection == "compute.instances" else ("labels",)))
+    return new | {key: old.get(key) for key in kept if key in old or key in new}
 
 
 def set_labels(call: Call) -> Result:
@@ -83,8 +85,8 @@ def _identity(call: Call) -> Json:
 
 
 TRAITS = {
-    "compute.*ddresses": Traits({"status": "RESERVED", "address": "203.0.113.10"}, prompt=True, fill=fill),
-    "compute.*": Traits(prompt=True, fill=fill, seal=_seal, admit=_admit),
+    "compute.*ddresses": Traits({"status": "RESERVED", "address": "203.0.113.10"}, prompt=True, fill=fill, admit=admit),
+    "compute.*": Traits(prompt=True, fill=fill, seal=_seal, admit=admit),
 }
 METHODS: dict[str, Handler] = {
     "compute.*.setLabels": set_labels,

@@ -115,8 +115,8 @@ def _get_image(call: Call) -> Result:
     return standard.get(call)
 
 
-_DISK = Traits({"sizeGb": "10", "type": "pd-balanced"}, prompt=True, fill=_fill_disk)
-_COPY = Traits(prompt=True, late=True, fill=_fill_copy)
+_DISK = Traits({"sizeGb": "10", "type": "pd-balanced"}, prompt=True, fill=_fill_disk, admit=compute.admit)
+_COPY = Traits(prompt=True, late=True, fill=_fill_copy, admit=compute.admit)
 TRAITS = {"compute.disks": _DISK, "compute.regionDisks": _DISK, "compute.*napshots": _COPY, "compute.images": _COPY}
 _DISK_METHODS = {
     "resize": _resize,

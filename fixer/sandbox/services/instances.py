@@ -71,7 +71,7 @@ def _seal(record: Record, body: Json) -> Json:
     derived: Json = {key: {"fingerprint": fingerprint(dig(body, (key, "items")))} for key in ("metadata", "tags")}
     derived["metadata"]["kind"] = "compute#metadata"
     derived["machineType"] = compute_link(body.get("machineType", "e2-medium"), f"{zone}/machineTypes")
-    derived["fingerprint"] = fingerprint([body.get(key) for key in ("id", "labels", "metadata", "tags", "scheduling")])
+    derived["fingerprint"] = fingerprint([derived, *(body.get(key) for key in ("id", "labels", "scheduling"))])
     if "guestAccelerators" in body:
         derived["guestAccelerators"] = [
             gpu | {"acceleratorType": compute_link(gpu.get("acceleratorType", ""), f"{zone}/acceleratorTypes")}
@@ -188,7 +188,9 @@ _DEFAULTS = {
     "canIpForward": False,
     "deletionProtection": False,
 }
-TRAITS = {"compute.instances": Traits(_DEFAULTS, late=True, fill=_fill, seal=_seal, ripple=_track_users)}
+TRAITS = {
+    "compute.instances": Traits(_DEFAULTS, late=True, fill=_fill, seal=_seal, admit=compute.admit, ripple=_track_users)
+}
 METHODS: dict[str, Handler] = {
     "compute.instances.insert": _insert,
     "compute.instances.delete": _delete,

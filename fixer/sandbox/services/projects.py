@@ -52,6 +52,8 @@ def _children(call: Call, collection: str, after: str = "") -> Iterable[Record]:
 
 
 def _list(call: Call) -> Result:
+    if "parent" not in call.route.parameters:
+        raise errors.not_modelled(f"{call.route.id} before v3")
     parent = call.query.get("parent", "")
     if not parent.startswith(("folders/", "organizations/")):
         raise errors.invalid("The parent must be folders/ID or organizations/ID.")

@@ -73,6 +73,7 @@ def _fill(store: Store, record: Record, body: Json) -> Json:
     setup, project = dict(body["gceSetup"]), f"projects/{record.project}"
     if "containerImage" not in setup:
         setup.setdefault("vmImage", {"project": "cloud-notebooks-managed", "family": "workbench-instances"})
+    setup["tags"] = list(dict.fromkeys([*setup.get("tags", ()), *_TAGS]))
     interface = setup.get("networkInterfaces", [{}])[0]
     network = compute_link(interface.get("network") or "default", f"{project}/global/networks")
     subnet = interface.get("subnet") or network.rpartition("/")[2]
@@ -85,7 +86,6 @@ def _seal(record: Record, body: Json) -> Json:
     setup = dict(body.get("gceSetup", {}))
     machine_types = f"projects/{record.project}/zones/{record.location}/machineTypes"
     setup["machineType"] = compute_link(setup.get("machineType", "e2-standard-4"), machine_types)
-    setup["tags"] = list(dict.fromkeys([*setup.get("tags", ()), *_TAGS]))
     if setup.get("disablePublicIp"):
         setup["networkInterfaces"] = [place(nic, ["accessConfigs"], None) for nic in setup["networkInterfaces"]]
     return body | {"gceSetup": setup}
