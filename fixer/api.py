@@ -1,0 +1,123 @@
+"""The Python API: load, plan, apply. The command line goes through it."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from fixer.base.clock import Clock
+from fixer.base.errors import InputError
+from fixer.execute.executor import Progress
+from fixer.execute.guards import Guards
+from fixer.execute.history import History
+from fixer.execute.runs import commit, preview_resume, preview_undo
+from fixer.gcp.client import CONNECTIONS, Client
+from fixer.gcp.connections import Connections
+from fixer.gcp.credentials import Identity
+from fixer.gcp.endpoints import Endpoints
+from fixer.gcp.transport import Transport
+from fixer.plan.job import Job
+from fixer.plan.model import Plan
+from fixer.plan.planner import make_plan
+from fixer.plan.preview import Preview, preview
+from fixer.plan.results import Report
+from fixer.plan.runbooks import runbook_jobs
+from fixer.plan.scope import Scope, Target
+from fixer.playbook.library import Library
+from fixer.playbook.params import Setting
+from fixer.playbook.playbook import Playbook
+
+Params = Mapping[str, Any] | Sequence[Sequence[Setting]]
+"""Values by parameter name, or layers of settings in which the later ones win."""
+
+
+class Fixer:
+    """A connection to Google Cloud, or to a stand-in for it. Only `apply` writes."""
+
+    def __init__(
+        self,
+        *,
+        endpoint: str | None = None,
+        state_dir: str | Path | None = None,
+        playbook_dirs: Sequence[str | Path] | None = None,
+        timeout: float = 1200,
+        concurrency: int | None = None,
+        rate: float | None = None,
+        impersonate_service_account: str | None = None,
+        billing_project: str | None = None,
+        clock: Clock | None = None,
+    ) -> None:
+        for name, value in (("timeout", timeout), ("concurrency", concurrency), ("rate", rate)):
+            if value is not None and not 0 < value < 1e7:
+                raise InputError(f"{name} must be a number above 0 and below ten million")
+        connections = Connections(2 * (concurrency or CONNECTIONS))
+        identity = Identity(connections, impersonate_service_account, billing_project)
+        transport = Transport(Endpoints.resolve(endpoint), connections, identity, timeout)
+        self.client = Client(transport, clock or Clock(), concurrency, rate)
+        self.library = Library(playbook_dirs)
+        self.history = History(state_dir)
+        self._concurrency = concurrency
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.client.transport.connections.close()
+
+    def load(self, playbook: str | Path) -> Playbook:
+        """A playbook by its name or path, checked against the APIs."""
+        return self.library.load(playbook)
+
+    def plan(
+        self,
+        playbook: Playbook | str | Path,
+        resources: Iterable[str | Target] | None = None,
+        *,
+        params: Params = (),
+        scope: Scope | None = None,
+    ) -> Preview:
+        """Work out what a playbook would change in the named resources or, with None, in the whole scope."""
+        playbook = playbook if isinstance(playbook, Playbook) else self.load(playbook)
+        names = [resources] if isinstance(resources, str) else resources
+        targets = None if names is None else [name if isinstance(name, Target) else Target(name) for name in names]
+        return self._plan(playbook.name, [Job(playbook.name, playbook, scope or Scope(), _layers(params), targets)])
+
+    def plan_runbook(
+        self, path: str | Path, *, params: Params = (), scope: Scope | None = None, keep_going: bool = False
+    ) -> Preview:
+        """The same for a runbook. `scope` and `params` win over its shared ones."""
+        return self._plan(*runbook_jobs(Path(path), self.library, scope or Scope(), _layers(params), keep_going))
+
+    def preview(self, plan: Plan) -> Preview:
+        """Compare a saved plan with the live resources."""
+        return preview(self.client, self.library.catalogue, plan)
+
+    def plan_resume(self, run: str = "latest") -> Preview:
+        return preview_resume(self.client, self.library.catalogue, self.history.load(run))
+
+    def plan_undo(self, run: str = "latest") -> Preview:
+        return preview_undo(self.client, self.library.catalogue, self.history.load(run, pass_undos=True))
+
+    def apply(
+        self, previewed: Preview, guards: Guards | None = None, watch: Callable[[Progress], None] | None = None
+    ) -> Report:
+        """Make and verify the changes that a preview shows as planned. `watch` is called from many threads."""
+        self.client.transport.endpoints.require(previewed.plan.endpoint)
+        catalogue = self.library.catalogue
+        return commit(self.client, catalogue, self.history, previewed, guards or Guards(), self._concurrency, watch)
+
+    def interrupt(self) -> None:
+        """Start no further write. Safe from a signal handler or another thread; resume with a new `Fixer`."""
+        self.client.clock.interrupted.set()
+
+    def _plan(self, title: str, jobs: Sequence[Job]) -> Preview:
+        began = self.client.clock.now()
+        plan, states = make_plan(self.client, self.library.catalogue, title, jobs)
+        return replace(preview(self.client, self.library.catalogue, plan, states), read_at=began)
+
+
+def _layers(params: Params) -> Sequence[Sequence[Setting]]:
+    return [[Setting(key, value, "params") for key, value in params.items()]] if isinstance(params, Mapping) else params

@@ -1,0 +1,1 @@
+"""What every layer stands on: errors, time, logs, threads and reading users' files."""

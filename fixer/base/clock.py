@@ -1,0 +1,43 @@
+"""Time, and waiting that an interrupt can end."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from fixer.base.errors import Interrupted
+
+_shielded = ContextVar("shielded", default=False)
+
+
+class Clock:
+    """Every wait goes through a clock. Override `now` and `pause` to run without sleeping."""
+
+    def __init__(self) -> None:
+        self.interrupted = threading.Event()
+
+    def now(self) -> float:
+        return time.monotonic()
+
+    def pause(self, seconds: float, until: threading.Event) -> None:
+        until.wait(seconds)
+
+    def sleep(self, seconds: float) -> None:
+        if seconds > 0:
+            self.pause(seconds, threading.Event() if _shielded.get() else self.interrupted)
+        self.check()
+
+    def check(self) -> None:
+        if self.interrupted.is_set() and not _shielded.get():
+            raise Interrupted("interrupted")
+
+
+@contextmanager
+def shielded() -> Iterator[None]:
+    """Carry on through an interrupt, for work that must not be left half done."""
+    token = _shielded.set(True)
+    try:
+        yield
+    finally:
+        _shielded.reset(token)

@@ -1,0 +1,173 @@
+"""YAML and JSON documents that remember where each value was written."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from fixer.base.errors import InputError
+from fixer.base.files import MIB, place_of, read_text
+
+MAX_DEPTH = 50
+MAX_ALIASED = 100_000
+
+Location = tuple[str | int, ...]
+
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
+_UNQUOTED = "; inside {...} or [...], or when it holds ': ', a ${...} expression needs quotes"
+
+
+@dataclass(frozen=True)
+class Document:
+    source: str
+    data: Any
+    lines: dict[Location, int] = field(default_factory=dict)
+
+    def line(self, location: Sequence[str | int]) -> int:
+        """The line of a value, or of the closest thing that contains it."""
+        prefixes = (tuple(location[:end]) for end in range(len(location), -1, -1))
+        return next((self.lines[prefix] for prefix in prefixes if prefix in self.lines), 1)
+
+    def place(self, location: Sequence[str | int] = ()) -> str:
+        return f"{self.source}:{self.line(location)}"
+
+
+def load_document(path: str | Path, limit: int = MIB) -> Document:
+    return parse_document(read_text(path, limit), place_of(path))
+
+
+def parse_document(text: str, source: str) -> Document:
+    try:
+        return _Builder(text, source).document()
+    except yaml.YAMLError as error:
+        try:  # JSON allows a little that YAML does not: leading tabs and surrogate pairs.
+            plain = json.dumps(json.loads(text, object_pairs_hook=_unique), ensure_ascii=False)
+            return _Builder(plain, source).document()
+        except (ValueError, RecursionError, yaml.YAMLError):
+            raise InputError(_explain(error, text, source)) from error
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(dict(pairs)) < len(pairs):
+        raise ValueError("duplicate key")
+    return dict(pairs)
+
+
+def _explain(error: yaml.YAMLError, text: str, source: str) -> str:
+    if not isinstance(error, yaml.MarkedYAMLError) or not error.problem_mark:
+        odd = re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]", text)
+        number = text.count("\n", 0, odd.start() if odd else 0) + 1
+        return f"{source}:{number}: a control character is not valid YAML; remove it, or escape it in double quotes"
+    lines = text.split("\n")
+    index = min(error.problem_mark.line, len(lines) - 1)
+    hint = "; check the indentation, quotes and brackets"
+    if "\t" in lines[index]:
+        hint = "; indent with spaces, not tabs"
+    elif "${" in lines[index]:
+        hint = _UNQUOTED
+    opened = f" ({error.context}, line {error.context_mark.line + 1})" if error.context_mark else ""
+    return f"{source}:{index + 1}: not valid YAML: {error.problem}{opened}{hint}"
+
+
+def _scalar(text: str) -> Any:
+    """Type a plain scalar only when nothing is lost: `yes`, `001` and `1.10` stay the text that was typed."""
+    if text in _WORDS:
+        return _WORDS[text]
+    if _NUMBER.fullmatch(text):
+        number = float(text) if "." in text else int(text)
+        if str(number) == text:
+            return number
+    return text
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+class _Builder:
+    """Builds values from parser events, so that limits apply before anything large exists."""
+
+    def __init__(self, text: str, source: str) -> None:
+        self.events: Iterator[Any] = yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        self.source = source
+        self.lines: dict[Location, int] = {}
+        self.anchors: dict[str, tuple[Any, int, int]] = {}
+        self.size = self.aliased = self.deepest = 0
+
+    def document(self) -> Document:
+        values = []
+        for event in self.events:
+            if isinstance(event, yaml.NodeEvent) and (value := self.value(event, ())) is not None:
+                values.append(value)
+                if len(values) > 1:
+                    raise self.refuse(event, "a second YAML document starts here; keep one in a file")
+        return Document(self.source, values[0] if values else None, self.lines)
+
+    def refuse(self, event: Any, problem: str) -> InputError:
+        return InputError(f"{self.source}:{_line(event)}: {problem}")
+
+    def descend(self, event: Any, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise self.refuse(event, f"nested deeper than the limit of {MAX_DEPTH} levels; flatten it")
+        self.deepest = max(self.deepest, depth)
+
+    def value(self, event: Any, at: Location) -> Any:
+        self.lines.setdefault(at, _line(event))
+        if isinstance(event, yaml.AliasEvent):
+            return self.alias(event, at)
+        if event.tag not in (None, "tag:yaml.org,2002:str"):
+            raise self.refuse(event, f"YAML tags such as {event.tag} are not allowed; put the value in quotes")
+        start, outer, self.deepest = self.size, self.deepest, 0
+        self.descend(event, len(at))
+        if isinstance(event, yaml.ScalarEvent):
+            self.size += 1 + len(event.value) // 100
+            result = event.value if event.style or event.tag else _scalar(event.value)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            result = [self.value(item, (*at, index)) for index, item in enumerate(self.children())]
+        else:
+            result = self.mapping(at)
+        if event.anchor:
+            self.anchors[event.anchor] = (result, self.size - start + 1, self.deepest - len(at))
+        self.deepest = max(outer, self.deepest)
+        return result
+
+    def children(self) -> Iterator[Any]:
+        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+            self.size += 1
+            yield event
+
+    def alias(self, event: Any, at: Location) -> Any:
+        if event.anchor not in self.anchors:
+            raise self.refuse(event, f"*{event.anchor} names no earlier anchor; quote text that starts with *")
+        value, size, depth = self.anchors[event.anchor]
+        self.descend(event, len(at) + depth)
+        self.size += size
+        self.aliased += size
+        if self.aliased > MAX_ALIASED:
+            raise self.refuse(event, f"aliases expand past the limit of {MAX_ALIASED:,} values; use fewer")
+        return value
+
+    def mapping(self, at: Location) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for event in self.children():
+            if not isinstance(event, yaml.ScalarEvent):
+                raise self.refuse(event, f"a key must be text{_UNQUOTED}")
+            key, here = event.value, (*at, event.value)
+            if key in own:
+                raise self.refuse(event, f'"{key}" is already set on line {self.lines[here]}; keep one of them')
+            self.lines[here] = _line(event)
+            value = self.value(next(self.events), here)
+            if key != "<<" or event.style:
+                own[key] = value
+                continue
+            for part in value if isinstance(value, list) else [value]:
+                if not isinstance(part, dict):
+                    raise self.refuse(event, "<< merges mappings only")
+                merged = part | merged
+        return merged | own

@@ -1,0 +1,34 @@
+"""Structured events on the standard `fixer` logger, which is silent until a program gives it a handler."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+LOGGER = logging.getLogger("fixer")
+LOGGER.addHandler(logging.NullHandler())
+
+_context: ContextVar[tuple[dict[str, Any], Callable[[str], str]]] = ContextVar("log", default=({}, str))
+
+
+@contextmanager
+def about(scrub: Callable[[str], str] | None = None, **fields: Any) -> Iterator[None]:
+    """Add fields to the events inside, and pass their text through `scrub` to hide secrets."""
+    outer, outer_scrub = _context.get()
+    token = _context.set((outer | fields, scrub or outer_scrub))
+    try:
+        yield
+    finally:
+        _context.reset(token)
+
+
+def event(level: int, message: str, **fields: Any) -> None:
+    if not LOGGER.isEnabledFor(level):
+        return
+    import structlog  # A tenth of a second that a quiet run never pays.
+
+    bound, scrub = _context.get()
+    fields = {key: scrub(value) if isinstance(value, str) else value for key, value in fields.items()}
+    logger = structlog.wrap_logger(LOGGER, [structlog.stdlib.ProcessorFormatter.wrap_for_formatter])
+    logger.log(level, message, **(bound | fields))

@@ -1,0 +1,67 @@
+"""Writing to the terminal, where users' text must stay text."""
+
+import json
+import logging
+import os
+import re
+import sys
+from typing import Any, TextIO
+
+from fixer.base import log
+
+# Control characters, line separators and the marks that reorder text.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+_COLOURS = {"red": 31, "green": 32, "yellow": 33, "cyan": 36, "bold": 1, "dim": 2}
+
+
+def safe(text: str) -> str:
+    """One line, with anything that a terminal would act on spelt out as JSON spells it."""
+    return _UNSAFE.sub(lambda found: json.dumps(found[0])[1:-1].replace("\x7f", "\\u007f"), text)
+
+
+def safe_lines(text: str, indent: str = "") -> str:
+    return f"\n{indent}".join(map(safe, text.split("\n")))
+
+
+def is_terminal(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def paint(text: str, colour: str) -> str:
+    coloured = is_terminal(sys.stdout) and is_terminal(sys.stderr) and not os.environ.get("NO_COLOR")
+    return f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m" if coloured else text
+
+
+def emit(text: str, error: bool = False) -> None:
+    """Print. A reader that has gone, as `head` does, must not end a run or change its exit status."""
+    stream = sys.stderr if error else sys.stdout
+    try:
+        stream.write(text + "\n")
+        stream.flush()
+    except OSError as problem:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if not error and not isinstance(problem, BrokenPipeError):
+            complain(f"the results could not be written: {problem.strerror}")
+
+
+def emit_json(value: Any) -> None:
+    """ASCII, so that no reader's encoding or terminal can misread it. Only a person gets it indented."""
+    emit(json.dumps(value, indent=2 if sys.stdout.isatty() else None))
+
+
+def tell(message: str, level: int = logging.INFO, prefix: str = "") -> None:
+    """A remark on standard error, which is a log line where logs are JSON."""
+    if any(handler.name == "json" for handler in log.LOGGER.handlers):
+        log.event(level, message)
+    else:
+        emit(prefix + safe_lines(message, " " * len(prefix)), error=True)
+
+
+def complain(message: str) -> None:
+    tell(message, logging.ERROR, "error: ")
+
+
+def table(rows: list[list[str]]) -> str:
+    rows = [[safe(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

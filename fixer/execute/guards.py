@@ -1,0 +1,73 @@
+"""The limits that an operator sets on a run."""
+
+import threading
+from dataclasses import dataclass
+
+from fixer.base.errors import FixerError, InputError, count, some
+from fixer.gcp.catalogue import Catalogue
+from fixer.plan.preview import Preview, consents
+
+HOPELESS = 25
+"""Without --max-failures, a run ends after this many failures if nothing has worked."""
+
+
+class NotStarted(FixerError):
+    """A guard held a change back. Resuming the run starts it."""
+
+
+@dataclass(frozen=True)
+class Guards:
+    allow_downtime: bool = False
+    allow_delete: bool = False
+    max_changes: int | None = None
+    canary: int | None = None
+    max_failures: int | None = None
+
+    def check_size(self, preview: Preview) -> None:
+        planned = sum(result.outcome == "planned" for result in preview.results)
+        if self.max_changes is not None and planned > self.max_changes:
+            raise InputError(
+                f"the plan has {count(planned, 'change')}, more than --max-changes {self.max_changes}; "
+                "narrow the scope or raise the limit"
+            )
+
+    def check(self, preview: Preview, catalogue: Catalogue) -> None:
+        self.check_size(preview)
+        given = {"--allow-downtime": self.allow_downtime, "--allow-delete": self.allow_delete}
+        lacking: dict[str, list[str]] = {}
+        for change, result in zip(preview.plan.changes, preview.results, strict=True):
+            for flag in consents(change, catalogue.kind(change.kind)) if result.outcome == "planned" else ():
+                if not given[flag]:
+                    lacking.setdefault(flag, []).append(change.resource.rpartition("/")[2])
+        harm = {"--allow-downtime": "stops or restarts", "--allow-delete": "calls a delete method on"}
+        if lacking:
+            raise InputError("\n".join(f"this {harm[f]} {some(ids)}; add {f} to commit" for f, ids in lacking.items()))
+
+
+class Tally:
+    """Counts how changes end, and says when no more should start."""
+
+    def __init__(self, max_failures: int | None) -> None:
+        self._limit = max_failures
+        self._lock = threading.Lock()
+        self._accepted = False
+        self._late_failures = 0
+        self.fixed = self.failed = self.ended = 0
+
+    def accepted(self) -> None:
+        self._accepted = True
+
+    def add(self, outcome: str, was_accepted: bool) -> None:
+        with self._lock:
+            self.ended += 1
+            self.fixed += outcome == "fixed"
+            self.failed += outcome in ("failed", "stale")
+            self._late_failures += outcome == "failed" and was_accepted
+
+    def check(self) -> None:
+        if self._limit is not None:
+            if self.failed >= max(self._limit, 1):
+                raise NotStarted(f"not started: --max-failures {self._limit} was reached")
+        # Refusals come at once and successes take time, so an accepted write counts as hope until it fails.
+        elif not self.fixed and (self._late_failures if self._accepted else self.failed) >= HOPELESS:
+            raise NotStarted(f"not started: the first {HOPELESS} changes all failed (see --max-failures)")

@@ -1,0 +1,43 @@
+"""Prove a change by reading it back."""
+
+from fixer.base.errors import FixerError
+from fixer.execute.sending import Sender
+from fixer.gcp.values import Json
+from fixer.plan.calls import is_done
+from fixer.plan.rule import Stale, check_identity, describe, has_landed
+
+READ_BACK_SECONDS = 3
+"""Some APIs serve a write a moment after they acknowledge it."""
+
+
+def objection(sender: Sender, state: Json | None) -> str | None:
+    """Why a state, read after the operation ended, does not prove the change."""
+    change, kind = sender.change, sender.ref.kind
+    try:
+        if change.identity is not None and (state is not None or not change.call):
+            check_identity(change.identity, state)
+    except Stale as error:
+        return f"the write was accepted, but {error}"
+    if change.call:
+        done = is_done(change.call, sender.ref, state)
+        return None if done else f"the call was accepted, but `{change.call.done.strip()}` is still false"
+    assert state is not None
+    missing = [edit for edit in change.edits if not has_landed(kind, edit, state)]
+    if not missing:
+        return None
+    found = "; ".join(describe(kind, edit, state) for edit in missing)
+    if all(edit.after is None for edit in missing):
+        return f"the write was accepted, but the service ignored the removal: {found}. It may merge this field"
+    return f"the write was accepted, but a fresh read does not show it: {found}"
+
+
+def verify(sender: Sender) -> None:
+    problem = None
+
+    def proven() -> bool:
+        nonlocal problem
+        problem = objection(sender, sender.space.client.find(sender.ref))
+        return problem is None
+
+    if not sender.space.wait_until(proven, READ_BACK_SECONDS):
+        raise FixerError(problem)

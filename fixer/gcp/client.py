@@ -1,0 +1,94 @@
+"""Paced, retried access to the APIs for any number of threads."""
+
+import copy
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+
+from fixer.base.clock import Clock
+from fixer.gcp.discovery import Request
+from fixer.gcp.errors import ApiError, Cause
+from fixer.gcp.names import Ref
+from fixer.gcp.pacing import Pacer
+from fixer.gcp.retries import Retries
+from fixer.gcp.transport import Transport, is_write
+from fixer.gcp.values import Json
+
+CONNECTIONS = 96
+"""For reads, and as many again for writes, so that a poll never queues behind a thousand writes."""
+
+UNREACHABLE_SECONDS = 2
+
+
+class Client:
+    def __init__(self, transport: Transport, clock: Clock, concurrency: int | None, rate: float | None) -> None:
+        self.transport = transport
+        self.clock = clock
+        self.retries = Retries(clock, transport.timeout)
+        self._slots = {write: threading.Semaphore(concurrency or CONNECTIONS) for write in (False, True)}
+        self._rate = rate
+        self._pacers: dict[tuple[str, str, bool], Pacer] = {}
+        self._caps: dict[tuple[str, str, bool], Pacer] = {}
+        self._answered: set[str] = set()
+        self._silent_since: dict[str, float] = {}
+        self._unreachable: dict[str, str] = {}
+
+    def committing(self) -> "Client":
+        """The same client, allowed to write. Only the executor asks for it."""
+        writer = copy.copy(self)
+        writer.transport = replace(self.transport, commit=True)
+        return writer
+
+    def read(self, request: Request) -> Json:
+        return self.retries.run(lambda: self.send(request))
+
+    def get(self, ref: Ref) -> Json:
+        return self.read(ref.request("get", ref.kind.read_args))
+
+    def find(self, ref: Ref) -> Json | None:
+        """The resource, or None if Google says that it does not exist."""
+        try:
+            return self.get(ref)
+        except ApiError as error:
+            if error.cause is Cause.MISSING:
+                return None
+            raise
+
+    def send(self, request: Request, before: Callable[[], None] | None = None) -> Json:
+        """One attempt. `before` runs once the request's turn has come, and can still call it off."""
+        host, write = request.url.split("/", 3)[2], is_write(request)
+        key = (host, request.project, write)
+        pacer = self._pacers.get(key) or self._pacers.setdefault(key, Pacer(self.clock, self.retries.patience))
+        if self._rate:
+            self._caps.setdefault(key, Pacer(self.clock, 0, self._rate)).wait()
+        while True:
+            ticket = pacer.ticket
+            pacer.wait()
+            with self._slots[write]:
+                if not ticket and pacer.ticket:
+                    continue  # Pacing began while this request queued for a connection.
+                self.clock.check()
+                if host in self._unreachable:
+                    raise ApiError(Cause.REFUSED, self._unreachable[host])
+                if before:
+                    before()
+                return self._exchange(request, host, pacer)
+
+    def _exchange(self, request: Request, host: str, pacer: Pacer) -> Json:
+        ticket, started = pacer.ticket, self.clock.now()
+        try:
+            reply = self.transport.send(request)
+        except ApiError as error:
+            if error.cause is Cause.THROTTLED:
+                pacer.refused(ticket)
+            if error.cause is not Cause.UNSENT:
+                self._answered.add(host)
+            elif host not in self._answered:
+                since = self._silent_since.setdefault(host, started)
+                if self.clock.now() - since > UNREACHABLE_SECONDS:
+                    self._unreachable[host] = str(error)
+                    raise ApiError(Cause.REFUSED, str(error)) from error
+            raise
+        self._answered.add(host)
+        pacer.accepted()
+        return reply

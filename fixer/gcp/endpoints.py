@@ -1,0 +1,75 @@
+"""Where a request for a Google host really goes."""
+
+import ipaddress
+import os
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from fixer.base.errors import InputError
+
+GOOGLE = "Google Cloud"
+_OVERRIDE = "CLOUDSDK_API_ENDPOINT_OVERRIDES_"
+_GOOGLE_HOST = re.compile(r"([a-z0-9-]+\.)+googleapis\.com")
+_GCLOUD_NAME = {"sqladmin": "sql"}
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def _checked(url: str, source: str) -> str:
+    try:
+        parts = urlsplit(url.strip())
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if not sound or re.search(r"[\s\\@?#]", url.strip()):
+        raise InputError(f"{source} is not a plain URL; write it like https://HOST/ or http://127.0.0.1:8642")
+    if parts.scheme == "http" and not is_loopback(url.strip()):
+        raise InputError(f"{source}: plain HTTP to {parts.hostname} would expose your token; use https")
+    return url.strip().rstrip("/")
+
+
+@dataclass(frozen=True)
+class Endpoints:
+    """One endpoint for every API, or else gcloud's overrides for single APIs."""
+
+    everything: str | None
+    overrides: dict[str, str]
+
+    @classmethod
+    def resolve(cls, endpoint: str | None) -> "Endpoints":
+        if endpoint := endpoint or os.environ.get("FIXER_ENDPOINT"):
+            return cls(_checked(endpoint, "the endpoint"), {})
+        found = {name: url for name, url in sorted(os.environ.items()) if name.startswith(_OVERRIDE) and url}
+        return cls(None, {name.removeprefix(_OVERRIDE).lower(): _checked(url, name) for name, url in found.items()})
+
+    @property
+    def name(self) -> str:
+        """What plans and journals record, so that they are never used against another place."""
+        overrides = "".join(f", {api} at {url}" for api, url in self.overrides.items())
+        return self.everything or GOOGLE + overrides
+
+    def require(self, name: str) -> None:
+        if name != self.name:
+            raise InputError(f"this was made for {name}, not for {self.name}; use the same --endpoint as then")
+
+    def route(self, url: str) -> str:
+        scheme, _, host, path = url.split("/", 3)
+        if scheme != "https:" or not _GOOGLE_HOST.fullmatch(host):
+            raise InputError(f'"{host}" is not a Google API host, so nothing is sent to it')
+        if self.everything:
+            return f"{self.everything}/{host}/{path}"
+        api = host.split(".")[0].rpartition("-")[2]
+        base = self.overrides.get(_GCLOUD_NAME.get(api, api))
+        if not base:
+            return url
+        # Some of gcloud's overrides already end in the service path, such as /compute/v1.
+        parts = path.split("/")
+        shared = next((size for size in (2, 1) if base.endswith("/" + "/".join(parts[:size]))), 0)
+        return "/".join([base, *parts[shared:]])

@@ -1,0 +1,123 @@
+"""Google's errors: one reader for their bodies, and one table that says what each means."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from enum import Enum
+from typing import Any
+
+from fixer.base.errors import FixerError
+from fixer.gcp.values import Json
+
+
+class Cause(Enum):
+    THROTTLED = "rate limit"
+    BUSY = "resource busy"
+    CONFLICT = "concurrent change"
+    UNCERTAIN = "server or network fault"  # The only cause after which a write may still have happened.
+    UNSENT = "no connection"
+    DISABLED = "API disabled"
+    DENIED = "permission denied"
+    UNAUTHENTICATED = "not signed in"
+    MISSING = "not found"
+    REFUSED = "refused"
+
+
+# The first row that fits wins: HTTP statuses (none for any), then a pattern over the error's codes and message.
+# Codes stand in <brackets>, so that a resource's name in the message cannot pass for one.
+_TABLE: tuple[tuple[tuple[int, ...], str, Cause], ...] = (
+    ((403,), "<accessNotConfigured>|<SERVICE_DISABLED>", Cause.DISABLED),  # Shares a domain with rate limits.
+    ((), "<(userR|r)ateLimitExceeded>|<RATE_LIMIT_EXCEEDED>", Cause.THROTTLED),  # Compute says this with a 403.
+    ((), "<CONCURRENT_OPERATIONS_QUOTA_EXCEEDED>", Cause.THROTTLED),  # Clears as operations end.
+    ((403,), "exceeded rate limits", Cause.THROTTLED),  # BigQuery's limit on edits.
+    ((403, 429), "<(quota|dailyLimit)Exceeded>|<(RESOURCE_)?QUOTA_EXCEEDED>", Cause.REFUSED),  # Waiting won't help.
+    ((429,), "", Cause.THROTTLED),
+    ((), "<resourceNotReady>|<RESOURCE_NOT_READY>", Cause.BUSY),  # Compute.
+    ((409,), "<operationInProgress>|unable to queue the operation", Cause.BUSY),  # Cloud SQL; Workbench.
+    ((400,), "<CLUSTER_ALREADY_HAS_OPERATION>|running incompatible operation", Cause.BUSY),  # GKE.
+    ((412,), "", Cause.CONFLICT),  # Compute, Storage, BigQuery.
+    ((), "<CONDITION_NOT_MET>", Cause.CONFLICT),  # Compute, inside the operation.
+    ((409,), "<ABORTED>|<staleData>", Cause.CONFLICT),  # APIs with an etag; Cloud SQL.
+    ((400,), "(?s)<FAILED_PRECONDITION>.*(fingerprint|etag)", Cause.CONFLICT),  # GKE; Secret Manager.
+    ((409,), "<ALREADY_EXISTS>|<alreadyExists>", Cause.CONFLICT),  # Someone created it first: read it.
+    ((408, 500, 502, 503, 504), "", Cause.UNCERTAIN),
+    ((401,), "", Cause.UNAUTHENTICATED),
+    ((403,), "", Cause.DENIED),
+    ((404,), "", Cause.MISSING),
+)
+
+_NEXT_STEP = {
+    Cause.DISABLED: "Enable the API with `gcloud services enable`; `fixer doctor` prints the command.",
+    Cause.DENIED: "Grant it or use another identity; `fixer doctor PLAYBOOK --project P` shows what is missing.",
+    Cause.UNAUTHENTICATED: "Sign in again with `gcloud auth application-default login`.",
+    Cause.MISSING: "Check the name, the project and the location.",
+    Cause.THROTTLED: "Try again later, or with a lower --rate.",
+    Cause.UNSENT: "Check the network, HTTPS_PROXY and --endpoint.",
+}
+
+# google.rpc.Code, as a standard operation reports it.
+_RPC = {8: (429, "RESOURCE_EXHAUSTED"), 9: (400, "FAILED_PRECONDITION"), 10: (409, "ABORTED")}
+
+
+class ApiError(FixerError):
+    """A request or an operation failed."""
+
+    def __init__(self, cause: Cause, message: str, retry_after: float = 0, consumer: str = "") -> None:
+        super().__init__(f"{message.rstrip('.')}. {_NEXT_STEP[cause]}" if cause in _NEXT_STEP else message)
+        self.cause = cause
+        self.message = message
+        self.retry_after = retry_after
+        self.consumer = consumer
+        self.retried = False
+
+
+def _classify(status: int, codes: Iterable[Any], message: str) -> Cause:
+    text = "".join(f"<{code}>" for code in codes) + message.replace("<", "")
+    rows = (cause for statuses, mark, cause in _TABLE if status in (statuses or (status,)) and re.search(mark, text))
+    return next(rows, Cause.REFUSED)
+
+
+def _objects(value: Any) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def response_error(status: int, headers: Mapping[str, str], data: bytes) -> ApiError:
+    try:
+        error = json.loads(data)["error"]
+        message = str(error["message"])
+    except (ValueError, KeyError, TypeError):
+        page = " ".join(re.sub(r"<[^<>]*>", " ", data[:2000].decode(errors="replace")).split())[:120]
+        # A page from a proxy says nothing about the resource, so its 404 must not read as "does not exist".
+        cause = Cause.UNCERTAIN if status < 300 else Cause.REFUSED if status == 404 else _classify(status, (), "")
+        return ApiError(cause, f'HTTP {status}, not from a Google API (a proxy?): "{page}"', _delay(headers, []))
+    details = _objects(error.get("details"))
+    codes = [error.get("status"), *(part.get("reason") for part in details + _objects(error.get("errors")))]
+    consumer = next((part["metadata"].get("consumer", "") for part in details if "metadata" in part), "")
+    return ApiError(_classify(status, codes, message), f"HTTP {status}: {message}", _delay(headers, details), consumer)
+
+
+def _delay(headers: Mapping[str, str], details: list[Json]) -> float:
+    hint = headers.get("retry-after") or next((str(part["retryDelay"]) for part in details if "retryDelay" in part), "")
+    if seconds := re.fullmatch(r"([0-9]+(?:\.[0-9]+)?)s?", hint.strip()):
+        return float(seconds[1])
+    try:
+        return (parsedate_to_datetime(hint) - datetime.now(UTC)).total_seconds()
+    except (ValueError, TypeError):
+        return 0
+
+
+def operation_error(operation: Json) -> ApiError | None:
+    """The error inside a finished operation, in Compute's shape or the standard one."""
+    error = operation.get("error")
+    status = operation.get("httpErrorStatusCode", 0)
+    if error is None and status < 400:
+        return None
+    parts = _objects((error or {}).get("errors")) or [error or {}]
+    status, name = _RPC.get(parts[0].get("code", 0), (status, ""))
+    message = "; ".join(f"{part.get('message', 'no message')} (code {part.get('code', status)})" for part in parts)
+    cause = _classify(status, [name, *(part.get("code") for part in parts)], message)
+    # An operation that ran and broke is not run again blindly.
+    cause = cause if cause in (Cause.CONFLICT, Cause.BUSY) or "RATE_LIMIT" in message else Cause.REFUSED
+    return ApiError(cause, f"operation {operation.get('name', operation.get('id'))} ended in error: {message}")

@@ -1,0 +1,129 @@
+"""Resource names: their spellings, their parts, and the requests about them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from urllib.parse import unquote
+
+from fixer.base.errors import InputError
+from fixer.gcp.discovery import Method, Request
+from fixer.gcp.kinds import Kind
+from fixer.gcp.values import Json
+
+_LINK = re.compile(r"(?:https:)?//([a-z0-9.-]+)\.googleapis\.com/(.+)")
+_VERSIONED = re.compile(r"(?:([a-z]+)/)?(?:v\d\w*|beta|alpha)/(?:admin/)?(.+)")
+_SERVICES = {"cloudsql": "sqladmin", "sql": "sqladmin", "bigtable": "bigtableadmin"}  # Other names for the same API.
+_LOCATION = re.compile(r"(?:^|/)(?:locations|zones|regions)/([^/]+)")
+_BUCKETS = "projects/_/buckets/"
+_FORMS = "use //SERVICE.googleapis.com/projects/..., a self link, projects/..., or a bare name with --project"
+
+
+def split_name(text: str) -> tuple[str | None, str]:
+    """The service, if the text names one, and the relative name."""
+    service, path = None, text.strip().removesuffix("/")
+    if path.startswith("gs://"):
+        service, path = "storage", path.removeprefix("gs://")
+    elif link := _LINK.fullmatch(path):
+        service, path = link[1].rpartition("-")[2], link[2]
+        if text.lstrip().startswith("https:") and (versioned := _VERSIONED.fullmatch(path)):
+            service, path = versioned[1] if service == "www" else service, unquote(versioned[2])
+    if service == "storage" and not path.startswith(_BUCKETS):
+        path = _BUCKETS + path.removeprefix("b/")
+    if (
+        {"", ".", "..", "-"} & set(path.split("/"))
+        or re.search(r"[\s?#*\\\"'<>{}`$|;]", path)
+        or not path.isprintable()
+    ):
+        raise InputError(f'"{text[:200]}" is not a resource name; {_FORMS}')
+    return service and f"{_SERVICES.get(service, service)}.googleapis.com", path
+
+
+@cache
+def _matcher(pattern: str) -> re.Pattern[str]:
+    return re.compile(re.escape(pattern).replace(r"\*", "([^/]+)"))
+
+
+def match(kind: Kind, path: str) -> "Ref | None":
+    for collection, pattern in kind.entry.collections.items():
+        if _matcher(pattern).fullmatch(path):
+            return Ref(kind, collection, path)
+    return None
+
+
+def location_in(path: str) -> str:
+    found = _LOCATION.search(path)
+    return found[1] if found else "global" if "/global/" in path else ""
+
+
+def region_of(location: str) -> str:
+    return "-".join(location.split("-")[:2])
+
+
+def within(location: str, wanted: Sequence[str]) -> bool:
+    """A region covers its zones. Nothing wanted means everywhere."""
+    return not wanted or any(each.lower() in (location.lower(), region_of(location)) for each in wanted)
+
+
+def path_arguments(method: Method, path: str) -> Json:
+    """Fill a method's path from a relative name: whole, where it takes a name, or else variable by variable."""
+    names = method.path_parameters
+    if len(names) == 1 and "/" in method.parameters[names[0]].get("pattern", "").replace("[^/]", ""):
+        return {names[0]: path}
+    values = [part for part in path.replace("/global/", "/").split("/")[1::2] if part != "_"]
+    return dict(zip(names, values, strict=False))
+
+
+def host_for(kind: Kind, method: Method, location: str) -> str:
+    if kind.entry.host and method.api.name == kind.api.name and location not in ("", "-", "global"):
+        return kind.entry.host.replace("{region}", region_of(location))
+    return method.api.host
+
+
+@dataclass(frozen=True, slots=True)
+class Ref:
+    """One resource, whether or not it exists."""
+
+    kind: Kind
+    collection: str
+    path: str
+
+    @property
+    def name(self) -> str:
+        return f"//{self.kind.service}/{self.path}"
+
+    @property
+    def project(self) -> str:
+        return self.path.split("/", 2)[1] if self.path.startswith("projects/") else ""
+
+    @property
+    def location(self) -> str:
+        return location_in(self.path)
+
+    @property
+    def id(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    def parts(self) -> dict[str, str]:
+        """What expressions see as `ref`."""
+        parent = self.path.rsplit("/", 2)[0]
+        where = {"project": self.project, "location": self.location, "parent": parent}
+        return where | {"id": self.id, "name": self.path, "kind": self.kind.name}
+
+    def method(self, name: str) -> Method:
+        return self.kind.api.method(f"{self.collection}.{name}")
+
+    def host_for(self, method: Method) -> str:
+        return host_for(self.kind, method, self.location)
+
+    def arguments(self, method: Method) -> Json:
+        """The path arguments that this name implies for a method of its own collection."""
+        if method.collection != self.collection:
+            return {}
+        own = method.pattern.count("*") >= self.kind.entry.collections[self.collection].count("*")
+        return path_arguments(method, self.path if own else self.path.rsplit("/", 2)[0])
+
+    def request(self, method: str | Method, args: Json, body: Any = None) -> Request:
+        method = self.method(method) if isinstance(method, str) else method
+        return method.build(self.arguments(method) | args, body, self.host_for(method), self.project)

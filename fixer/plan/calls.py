@@ -1,0 +1,117 @@
+"""Raw calls: keep one so that it stands alone, and work it out on a resource's state."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from fixer.gcp.discovery import Method, find_method
+from fixer.gcp.kinds import Kind
+from fixer.gcp.names import Ref
+from fixer.gcp.values import Json, as_text, dig
+from fixer.plan.model import Call, Change
+from fixer.plan.rule import Stale, check_identity
+from fixer.plan.writes import Write
+from fixer.playbook.checks import method_for
+from fixer.playbook.expressions import evaluate, holds, roots, vocabulary
+from fixer.playbook.params import scalars, secrets_in
+from fixer.playbook.playbook import Playbook
+from fixer.playbook.syntax import Step, Undo
+from fixer.playbook.templates import render, sources
+
+_TOKENS = {"etag", "fingerprint", "labelFingerprint", "metageneration", "ifMetagenerationMatch", "settingsVersion"}
+
+
+def view(kind: Kind, state: Json | None, words: tuple[frozenset[str], frozenset[str]]) -> Json | None:
+    """A resource as expressions with this vocabulary see it."""
+    if state is None:
+        return None
+    seen: Json = kind.schema.view(state, *words)
+    if kind.label_path not in ((), ("labels",)):
+        seen["labels"] = dig(state, kind.label_path) or {}
+    return seen
+
+
+def keep_call(playbook: Playbook, step: Step, ref: Ref, variables: Mapping[str, Any]) -> Call:
+    """The step's call and its undo, with just the inputs that their expressions use."""
+    selected = step.target is None
+    # What is derived from the target is derived again from each fresh read.
+    lets = (playbook.definition.let if selected else {}) | step.let
+    live = {"target", "exists", "ref", *lets, *(["resource"] if selected else [])}
+
+    def keep(written: Step | Undo, variables: Mapping[str, Any]) -> Call:
+        assert written.call and written.done
+        method = method_for(written.call, written.version, ref.kind, ref.collection)
+        used = [*sources([written.args, written.body]), written.done]
+        let: list[tuple[str, Any]] = []
+        for name, template in reversed(lets.items()):
+            if any(name in roots(source) for source in used):
+                let.insert(0, (name, template))
+                used += sources(template)
+        names = {name for source in used for name in roots(source)}.intersection(variables) - live
+        inputs = {name: _trimmed(name, variables[name], " ".join(used)) for name in sorted(names)}
+        derived = [evaluate(source, variables) for source in playbook.sensitive(sources([written.args, written.body]))]
+        secrets = {*secrets_in(playbook.definition.params, variables["params"]), *map(as_text, scalars(derived))}
+        templates = (written.args, written.body, tuple(let), inputs)
+        return Call(method.id, method.api.version, written.done, *templates, selected, secrets=tuple(sorted(secrets)))
+
+    undo = keep(step.undo, {**variables, "before": variables["target"]}) if step.undo and variables["exists"] else None
+    return replace(keep(step, variables), undo=undo)
+
+
+def _trimmed(name: str, value: Any, text: str) -> Any:
+    if not isinstance(value, dict) or re.search(rf"(?<![\w.]){name}\b(?!\.\??\w+\b(?!\())", text):
+        return value
+    fields = re.findall(rf"\b{name}\.\??(\w+)", text)
+    return {key: item for key, item in value.items() if key in fields}
+
+
+def method_of(call: Call) -> Method:
+    return find_method(call.method, call.version)
+
+
+def _variables(call: Call, ref: Ref, state: Json | None) -> Json:
+    target = view(ref.kind, state, vocabulary([*sources([call.args, call.body, call.let]), call.done]))
+    variables = call.inputs | {"target": target, "exists": state is not None, "ref": ref.parts()}
+    if call.selected:
+        variables["resource"] = target
+    for name, template in call.let:
+        variables[name] = render(template, variables)
+    return variables
+
+
+def is_done(call: Call, ref: Ref, state: Json | None) -> bool:
+    if state is None and not any("exists" in roots(source) for source in [call.done, *sources(call.let)]):
+        return False
+    return holds(call.done, _variables(call, ref, state))
+
+
+def work_out(change: Change, ref: Ref, state: Json | None) -> Json | None:
+    """The arguments and body of a change's call on this state, or None if it is done already."""
+    call = change.call
+    assert call
+    if state is not None and change.identity is not None:
+        check_identity(change.identity, state)
+    if is_done(call, ref, state):
+        return None
+    check_identity(change.identity, state)
+    if call.reverses and not is_done(call.reverses, ref, state):
+        raise Stale("it was changed again after the run, so the call is not reversed")
+    variables = _variables(call, ref, state)
+    body = method_of(call).request.conform(render(call.body, variables), "body")
+    now = {"args": render(call.args, variables), "body": body}
+    if call.planned is not None and _tokenless(now) != _tokenless(call.planned):
+        raise Stale("it has changed, so the request would differ from the one that was previewed; plan again")
+    return now
+
+
+def call_write(call: Call, ref: Ref, values: Json) -> Write:
+    method = method_of(call)
+    body = {} if values["body"] is None and "request" in method.spec else values["body"]
+    return Write.of(ref.request(method, values["args"], body), call.secrets)
+
+
+def _tokenless(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _tokenless(item) for key, item in value.items() if key not in _TOKENS}
+    return [_tokenless(item) for item in value] if isinstance(value, list) else value

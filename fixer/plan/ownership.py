@@ -1,0 +1,28 @@
+"""Tell which resources Terraform manages, and would therefore change back."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from fixer.base.errors import InputError
+from fixer.gcp.catalogue import Catalogue
+from fixer.gcp.names import Ref
+from fixer.gcp.values import dig
+from fixer.plan.steps import Batch
+
+MARK = "goog-terraform-provisioned"
+
+
+def managed_by_terraform(batch: Batch, catalogue: Catalogue, refs: Sequence[Ref]) -> list[str]:
+    """The ids of the resources that carry the provider's label, or whose owner does. Its absence proves nothing."""
+
+    def marked(ref: Ref) -> bool:
+        return dig(batch.states[ref.name], (*ref.kind.label_path, MARK)) is not None
+
+    owners: list[tuple[Ref, Ref]] = []
+    for ref in refs:
+        if ref.kind.entry.owners and not marked(ref):
+            for name in dig(batch.states[ref.name], ref.kind.entry.owners) or ():
+                with suppress(InputError):
+                    owners.append((ref, catalogue.ref(name)))
+    batch.fetch(owner for _, owner in owners)
+    return [ref.id for ref in refs if marked(ref)] + [ref.id for ref, owner in owners if marked(owner)]

@@ -1,0 +1,181 @@
+"""Turn playbooks and a scope into a plan."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from fixer.base.errors import InputError, count, some
+from fixer.base.threads import in_parallel
+from fixer.gcp.catalogue import Catalogue
+from fixer.gcp.client import Client
+from fixer.gcp.errors import ApiError, Cause
+from fixer.gcp.kinds import Kind
+from fixer.gcp.listing import Lister
+from fixer.gcp.values import Json
+from fixer.plan.calls import view
+from fixer.plan.draft import Draft, Wish
+from fixer.plan.job import Job
+from fixer.plan.model import Plan, Stage
+from fixer.plan.ownership import managed_by_terraform
+from fixer.plan.preview import essentials
+from fixer.plan.results import Edit, Result
+from fixer.plan.selection import Selection, gap
+from fixer.plan.steps import Batch, Subject
+from fixer.playbook.expressions import AbsentKey, holds, vocabulary
+
+PARALLEL_LISTINGS = 16
+
+
+@dataclass
+class _Harvest:
+    """What is kept of a batch. Its resources are let go, so that a whole organization fits in memory."""
+
+    wishes: list[Wish] = field(default_factory=list)
+    findings: list[Result] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    states: list[tuple[str, Json]] = field(default_factory=list)
+    managed: list[str] = field(default_factory=list)
+    absent: Counter[str] = field(default_factory=Counter)
+    disabled: list[tuple[str, Kind, ApiError]] = field(default_factory=list)
+
+
+def make_plan(client: Client, catalogue: Catalogue, title: str, jobs: Sequence[Job]) -> tuple[Plan, dict[str, Json]]:
+    """The plan, and what was read of the resources that it changes."""
+    selections = [Selection(client, catalogue, job.scope, job.kinds(catalogue)) for job in jobs]
+    # Every stage's input is checked before the first one's resources are read.
+    subjects = [job.prepare(selection) for job, selection in zip(jobs, selections, strict=True)]
+    draft, warnings = Draft(), []
+    states: dict[str, Json] = {}
+    torn: set[str] = set()
+    for stage, job in enumerate(jobs):
+        harvests = _Stage(job, selections[stage], draft.edits()).harvest(subjects[stage])
+        findings = [*selections[stage].findings, *_disabled(harvests), *(f for h in harvests for f in h.findings)]
+        wishes = [wish for harvest in harvests for wish in harvest.wishes]
+        warnings += _warnings(job, selections[stage], harvests, wishes, findings)
+        if stage < len(jobs) - 1 and any(wish.call for wish in wishes):
+            warnings.append(
+                f'Stage "{job.name}" makes raw calls. Later stages were planned without their effects, '
+                "so run the runbook again afterwards."
+            )
+        draft.add_stage(stage, wishes, findings)
+        for name, state in (entry for harvest in harvests for entry in harvest.states):
+            # Fields and their token must come from one read, so parts of two are never joined.
+            if not state.keys() <= states.setdefault(name, state).keys():
+                torn.add(name)
+    changes, results = draft.finish()
+    stages = tuple(Stage(job.name, job.keep_going) for job in jobs) if len(jobs) > 1 else ()
+    endpoint = client.transport.endpoints.name
+    plan = Plan(endpoint, title, tuple(changes), tuple(results), tuple(dict.fromkeys(warnings)), stages)
+    return plan, {name: state for name, state in states.items() if name not in torn}
+
+
+@dataclass
+class _Stage:
+    job: Job
+    selection: Selection
+    earlier: dict[str, list[Edit]]
+
+    def harvest(self, named: list[Subject] | None) -> list[_Harvest]:
+        if named is not None:
+            return [self._work(self._batch(), named, _Harvest())]
+        projects = [project for project in self.selection.projects() if self.job.scope.owns(project)]
+        places = [(kind, project) for project in projects for kind in self.selection.kinds]
+        return in_parallel(lambda place: self._sweep(*place), places, PARALLEL_LISTINGS)
+
+    def _batch(self) -> Batch:
+        return Batch(self.job.playbook, self.selection.client, self.selection.catalogue, self.earlier)
+
+    def _sweep(self, kind: Kind, project: str) -> _Harvest:
+        harvest, batch = _Harvest(), self._batch()
+        lister = Lister(self.selection.client, self.selection.catalogue, project, self.job.scope.locations)
+        name = f"//{kind.service}/projects/{project}"
+        try:
+            inventory = lister.inventory(kind)
+        except InputError as error:
+            if len(self.selection.kinds) == 1:
+                raise
+            return _Harvest(findings=[Result(name, "failed", f"the listing is incomplete: {error}", kind=kind.name)])
+        for problem in inventory.gaps:
+            if problem.cause is Cause.DISABLED and kind.api.name in str(problem):
+                harvest.disabled.append((name, kind, problem))
+            else:
+                harvest.findings.append(gap(name, kind, problem))
+        if kind.entry.listing.whole:
+            batch.states |= {ref.name: item for ref, item in inventory.items}
+        return self._work(batch, [Subject(ref, self.job.params) for ref, _ in inventory.items], harvest)
+
+    def _work(self, batch: Batch, subjects: list[Subject], harvest: _Harvest) -> _Harvest:
+        batch.fetch(subject.ref for subject in subjects)
+        chosen = [subject for subject in subjects if self._chosen(batch, subject, harvest)]
+        batch.run(chosen)
+        for subject in chosen:
+            if not subject.wishes and not subject.findings:
+                batch.conclude(subject, subject.ref, "skipped", "no step of the playbook applies to it")
+        for subject in subjects:
+            harvest.wishes += subject.wishes
+            harvest.findings += subject.findings
+            harvest.notices += subject.notices
+        acting = [wish for wish in harvest.wishes if wish.acts]
+        for wish in acting:
+            if isinstance(state := batch.states[wish.ref.name], dict) and not wish.call:
+                harvest.states.append((wish.ref.name, essentials(wish.ref.kind, wish.edits, state)))
+        harvest.managed = managed_by_terraform(batch, self.selection.catalogue, [wish.ref for wish in acting])
+        return harvest
+
+    def _chosen(self, batch: Batch, subject: Subject, harvest: _Harvest) -> bool:
+        ref, named = subject.ref, self.job.targets is not None
+        try:
+            state = batch.state(ref, subject, optional=self.job.playbook.may_be_absent or not named)
+            if state is None:
+                return named  # A listed resource that has gone since needs no fix.
+            for where in self.job.conditions:
+                resource = view(ref.kind, state, vocabulary([where]))
+                if not holds(where, {"params": subject.params, "ref": ref.parts(), "resource": resource}):
+                    break
+            else:
+                return True
+        except AbsentKey as error:
+            harvest.absent[error.key] += 1
+        except (InputError, ApiError) as error:
+            batch.conclude(subject, ref, "failed", str(error))
+            return False
+        if named:
+            batch.conclude(subject, ref, "skipped", "`where` does not select it")
+        return False
+
+
+def _disabled(harvests: list[_Harvest]) -> list[Result]:
+    """A project without the API has no such resources, unless it is really the billing project that lacks it."""
+    found = [entry for harvest in harvests for entry in harvest.disabled]
+    consumers = Counter(key for key, _ in {((kind.service, error.consumer), name) for name, kind, error in found})
+    return [
+        gap(name, kind, error)
+        if error.consumer and consumers[kind.service, error.consumer] > 1
+        else Result(name, "skipped", f"the API is disabled: {error}", kind=kind.name)
+        for name, kind, error in found
+    ]
+
+
+def _warnings(
+    job: Job, selection: Selection, harvests: list[_Harvest], wishes: list[Wish], findings: list[Result]
+) -> list[str]:
+    definition = job.playbook.definition
+    met = {wish.ref.kind: None for wish in wishes} | dict.fromkeys(selection.kinds if len(selection.kinds) == 1 else ())
+    warnings = [*definition.notices, *(kind.entry.notice for kind in met if kind.entry.notice)]
+    warnings += [notice for harvest in harvests for notice in harvest.notices]
+    if absent := sum((harvest.absent for harvest in harvests), Counter[str]()):
+        key = absent.most_common(1)[0][0]
+        warnings.append(
+            f"`where` did not select {count(absent.total(), 'resource')} that lack the key {some(sorted(absent))}. "
+            f"To decide for them too, test for the key first, as in `'{key}' in resource.labels`."
+        )
+    if not wishes and not findings:
+        warnings.append(f"{job.name} selected no resource. Check the scope.")
+    if managed := sorted({name for harvest in harvests for name in harvest.managed}):
+        warnings.append(
+            f"Terraform manages {some(managed)} (label goog-terraform-provisioned). "
+            "Make the same change in its configuration, or the next apply may revert the fix or replace the resource."
+        )
+    if definition.terraform.advice and any(wish.acts for wish in wishes):
+        warnings.append(f"Afterwards, in Terraform: {definition.terraform.advice.strip()}")
+    return warnings

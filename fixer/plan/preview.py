@@ -1,0 +1,191 @@
+"""Compare a plan with the live resources, and say exactly what a commit would send."""
+
+import re
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from fixer.base.errors import FixerError
+from fixer.gcp.catalogue import Catalogue
+from fixer.gcp.client import Client
+from fixer.gcp.errors import ApiError, Cause
+from fixer.gcp.kinds import Kind
+from fixer.gcp.names import Ref
+from fixer.gcp.reading import read_all
+from fixer.gcp.values import Json, dig
+from fixer.plan.calls import call_write, method_of, work_out
+from fixer.plan.model import Change, Plan
+from fixer.plan.results import Edit, Outcome, Report, Result
+from fixer.plan.rule import IDENTITY, Stale, applied, check_identity, identity_of, pending
+from fixer.plan.secrets import scrub, shown
+from fixer.plan.writes import Write, next_write
+from fixer.playbook.checks import deletes
+
+_DISRUPTIVE = re.compile(r"stop|suspend|reset$|restart|reboot|failover|switchover|recreate|simulateMaintenance")
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A plan as it stands against the live resources. Only what it shows as `planned` can be applied."""
+
+    plan: Plan
+    results: tuple[Result, ...]
+    """One for each of the plan's changes."""
+    states: dict[str, Json] = field(repr=False)
+    read_at: float
+    resumes: str | None = None
+    undoes: str | None = None
+    journal_size: int = 0
+    """Of the run that is resumed or undone, to notice that another process has worked on it since."""
+    first: tuple[str, ...] = ()
+    """What a commit settles for that run before it starts on the plan."""
+
+    @property
+    def writes(self) -> bool:
+        """Whether a commit has anything to do."""
+        return bool(self.first) or any(result.outcome == "planned" for result in self.results)
+
+    @property
+    def report(self) -> Report:
+        report = report_of(self.plan, self.results, self.resumes)
+        return replace(report, warnings=(*report.warnings, *self.first))
+
+
+def report_of(plan: Plan, results: Iterable[Result], run: str | None) -> Report:
+    ordered = sorted((*results, *plan.findings), key=lambda result: result.stage)
+    return Report("dry-run", tuple(ordered), plan.warnings, run, tuple(stage.name for stage in plan.stages))
+
+
+def ref_of(change: Change, catalogue: Catalogue) -> Ref:
+    return catalogue.ref(change.resource, [catalogue.kind(change.kind)])
+
+
+def result_of(change: Change, outcome: Outcome, reason: str | FixerError | None = None) -> Result:
+    text = None if reason is None else scrub(str(reason), change.secrets)
+    return Result(change.resource, outcome, text, kind=change.kind, stage=change.stage)
+
+
+def failure_of(change: Change, error: FixerError) -> Result:
+    return replace(
+        result_of(change, "stale" if isinstance(error, Stale) else "failed", error), edits=shown(change.edits)
+    )
+
+
+def must_stop(change: Change, kind: Kind) -> bool:
+    return change.stopped or any(kind.locate(edit.path)[0].rule.stopped for edit in change.edits)
+
+
+def consents(change: Change, kind: Kind) -> list[str]:
+    """The flags without which a change is not committed."""
+    method = change.call and method_of(change.call)
+    downtime = change.downtime or must_stop(change, kind) or (method and _DISRUPTIVE.match(method.name))
+    return ["--allow-downtime"] * bool(downtime) + ["--allow-delete"] * bool(method and deletes(method))
+
+
+def essentials(kind: Kind, edits: Iterable[Edit], state: Json) -> Json:
+    """As much of a resource as is needed to preview and write these edits."""
+    paths = [*IDENTITY]
+    for edit in edits:
+        rule = kind.locate(edit.path)[0].rule
+        if rule.whole or rule.stopped:
+            return state
+        paths += [edit.path[0], rule.token or "", rule.protected_by or ""]
+    power = kind.entry.power.field if kind.entry.power else ""
+    keys = {path.partition(".")[0] for path in (*paths, power)} - {""}
+    return {key: state.get(key) for key in keys if key in state or key not in IDENTITY}
+
+
+def preview(
+    client: Client,
+    catalogue: Catalogue,
+    plan: Plan,
+    known: Mapping[str, Json] | None = None,
+    settled: Mapping[int, Result] | None = None,
+    unsure: Container[str] = (),
+) -> Preview:
+    """`known` states need no new read. `settled` changes keep their results. On `unsure` resources an
+    earlier write may still land, so what they hold now proves nothing."""
+    client.transport.endpoints.require(plan.endpoint)
+    read_at = client.clock.now()
+    settled, known = settled or {}, known or {}
+    refs = [ref_of(change, catalogue) for change in plan.changes]
+    todo = [index for index in range(len(refs)) if index not in settled]
+    calls = {change.resource for change in plan.changes if change.call}
+    wanted = [refs[index] for index in todo if refs[index].name not in known or refs[index].name in calls]
+    wanted += [catalogue.ref(name) for index in todo for name in plan.changes[index].witnesses]
+    live = {**known, **read_all(client, catalogue, wanted)}
+    world = dict(live)
+    changes, results = list(plan.changes), []
+    for index, change in enumerate(plan.changes):
+        if index in settled:
+            results.append(settled[index])
+            continue
+        try:
+            changes[index], result = _look(change, refs[index], world)
+        except FixerError as error:
+            result = failure_of(change, error)
+        if change.resource in unsure and result.outcome != "failed":
+            note = "an earlier request is settled first, and the result is then verified"
+            result = replace(result, outcome="planned", reason=None, notes=(*result.notes, note))
+        if blocker := next(
+            (results[n] for n in change.needs if results[n].outcome in ("failed", "stale", "skipped")), None
+        ):
+            result = result_of(change, "skipped", f"an earlier step did not succeed on {blocker.resource}")
+        results.append(result)
+    states = {name: state for name, state in live.items() if isinstance(state, dict) and name not in unsure}
+    return Preview(replace(plan, changes=tuple(changes)), tuple(results), states, read_at)
+
+
+def _state(world: Mapping[str, Json | ApiError], name: str) -> Json | None:
+    state = world[name]
+    if isinstance(state, ApiError) and state.cause is not Cause.MISSING:
+        raise state
+    return state if isinstance(state, dict) else None
+
+
+def _look(change: Change, ref: Ref, world: dict[str, Json | ApiError]) -> tuple[Change, Result]:
+    """A change's result, and the change with whatever it left open now fixed as previewed."""
+    for name, identity in change.witnesses.items():
+        check_identity(identity, _state(world, name), name)
+    state = _state(world, ref.name)
+    writes: list[Write] = []
+    if change.call:
+        if values := work_out(change, ref, state):
+            writes = [call_write(change.call, ref, values)]
+            change = replace(change, call=replace(change.call, planned=change.call.planned or values))
+    else:
+        check_identity(change.identity, state)
+        assert state is not None
+        if not change.identity:
+            change = replace(change, identity=identity_of(state))
+        edits = pending(ref.kind, change.edits, state)
+        while edits:
+            writes.append(next_write(ref, state, edits, change.secrets))
+            world[ref.name] = state = applied(ref.kind, writes[-1].edits, state)
+            edits = [edit for edit in edits if edit not in writes[-1].edits]
+    if not writes:
+        return change, result_of(change, "unchanged")
+    edited = shown(edit for write in writes for edit in write.edits)
+    notes = _notes(change, ref.kind)
+    power = ref.kind.entry.power
+    if power and must_stop(change, ref.kind) and dig(state, power.field) != power.stopped:
+        writes = [power_write(ref, "stop"), *writes, power_write(ref, "start")]
+    requests = tuple(write.shown for write in writes)
+    return change, Result(change.resource, "planned", None, edited, requests, notes, change.kind, change.stage)
+
+
+def power_write(ref: Ref, name: str) -> Write:
+    return Write.of(ref.request(name, {}, {} if "request" in ref.method(name).spec else None))
+
+
+def _notes(change: Change, kind: Kind) -> tuple[str, ...]:
+    rules = [kind.locate(edit.path)[0].rule for edit in change.edits]
+    notes = [f"cannot be undone: {rule.final}" for rule in rules if rule.final]
+    notes += [rule.notice for rule in rules if rule.notice]
+    if change.call and not change.call.undo and not change.call.reverses:
+        notes.append(f"cannot be undone: {why_final(change)}")
+    notes += [f"needs {flag}" for flag in consents(change, kind)]
+    return tuple(dict.fromkeys(notes))
+
+
+def why_final(change: Change) -> str:
+    return "fixer never deletes what it created" if change.identity is None else "the playbook gives this call no undo"

@@ -1,0 +1,192 @@
+"""Run a playbook's steps over a batch of resources, to learn what each wishes to change.
+
+The batch moves through the playbook together, so that following a thousand VMs to their disks is one listing.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from fixer.base.errors import InputError
+from fixer.gcp.catalogue import Catalogue
+from fixer.gcp.client import Client
+from fixer.gcp.errors import ApiError, Cause
+from fixer.gcp.names import Ref
+from fixer.gcp.reading import read_all
+from fixer.gcp.values import Json
+from fixer.plan.calls import keep_call, view, work_out
+from fixer.plan.draft import Wish
+from fixer.plan.ensure import wishes
+from fixer.plan.model import Change
+from fixer.plan.results import Edit, Outcome, Result
+from fixer.plan.rule import applied, identity_of
+from fixer.plan.secrets import scrub
+from fixer.playbook.expressions import holds
+from fixer.playbook.params import secrets_in
+from fixer.playbook.playbook import Playbook
+from fixer.playbook.syntax import Bindings, Read, Step
+from fixer.playbook.templates import render, sources
+
+
+@dataclass(eq=False)
+class Subject:
+    """A selected resource, and what has come of it so far."""
+
+    ref: Ref
+    params: Json
+    variables: Json = field(default_factory=dict)
+    wishes: list[Wish] = field(default_factory=list)
+    findings: list[Result] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    ended: bool = False
+
+
+@dataclass(eq=False)
+class _Visit:
+    """A subject's business with one target."""
+
+    subject: Subject
+    ref: Ref
+    variables: Json
+
+
+class Batch:
+    def __init__(self, playbook: Playbook, client: Client, catalogue: Catalogue, earlier: Mapping[str, list[Edit]]):
+        """`earlier` holds the edits of a runbook's earlier stages, which this one sees as already made."""
+        self._playbook, self._client, self._catalogue, self._earlier = playbook, client, catalogue, earlier
+        self.states: dict[str, Json | ApiError] = {}
+        self._step = -1
+
+    def fetch(self, refs: Iterable[Ref]) -> None:
+        self.states |= read_all(self._client, self._catalogue, (ref for ref in refs if ref.name not in self.states))
+
+    def state(self, ref: Ref, subject: Subject, optional: bool) -> Json | None:
+        """The resource as it will be when the subject's next step begins."""
+        state = self.states[ref.name]
+        if isinstance(state, ApiError):
+            if optional and state.cause is Cause.MISSING:
+                return None
+            raise state
+        own = [edit for wish in subject.wishes if wish.step < self._step and wish.ref == ref for edit in wish.edits]
+        return applied(ref.kind, [*self._earlier.get(ref.name, ()), *own], state)
+
+    def conclude(self, subject: Subject, ref: Ref, outcome: Outcome, reason: str) -> None:
+        """End a subject. Only the other targets of this very step go ahead, so nothing is left half done."""
+        reason = scrub(reason, secrets_in(self._playbook.definition.params, subject.params))
+        subject.findings.append(Result(ref.name, outcome, reason, kind=ref.kind.name))
+        subject.wishes = [wish for wish in subject.wishes if wish.step == self._step]
+        subject.ended = True
+
+    def run(self, subjects: Sequence[Subject]) -> None:
+        definition = self._playbook.definition
+        for subject in subjects:
+            subject.variables = {"params": subject.params, "ref": subject.ref.parts()}
+        visits = [_Visit(subject, subject.ref, subject.variables) for subject in subjects]
+        self._bind(definition, self._each(visits, self._see_resource))
+        for self._step, step in enumerate(definition.steps):
+            visits = self._bind(step, self._targets(step, [visit for visit in visits if not visit.subject.ended]))
+            self._each(visits, self._act)
+            visits = [_Visit(subject, subject.ref, subject.variables) for subject in subjects]
+
+    def _each(self, visits: Iterable[_Visit], work: Callable[[_Visit], None]) -> list[_Visit]:
+        """Do `work` for each visit, and return those that it did not fail."""
+        passed = []
+        for visit in visits:
+            try:
+                work(visit)
+                passed.append(visit)
+            except (InputError, ApiError) as error:
+                self.conclude(visit.subject, visit.ref, "failed", str(error))
+        return passed
+
+    def _view(self, ref: Ref, subject: Subject, optional: bool) -> Json | None:
+        return view(ref.kind, self.state(ref, subject, optional), self._playbook.vocabulary)
+
+    def _see_resource(self, visit: _Visit) -> None:
+        if "resource" in self._playbook.variables[self._step + 1]:
+            visit.variables["resource"] = self._view(visit.subject.ref, visit.subject, self._playbook.may_be_absent)
+
+    def _refs(self, names: Any, kind: str | None) -> list[Ref]:
+        listed = [name for name in (names if isinstance(names, list) else [names]) if name not in (None, "")]
+        if not all(isinstance(name, str) for name in listed):
+            raise InputError("a `target` or `read` must be a resource's name, or a list of names")
+        return [self._catalogue.ref(name, [self._catalogue.kind(kind)] if kind else ()) for name in listed]
+
+    def _targets(self, step: Step, selected: list[_Visit]) -> list[_Visit]:
+        visits: list[_Visit] = []
+
+        def aim(visit: _Visit) -> None:
+            self._see_resource(visit)
+            refs = [visit.ref] if step.target is None else self._refs(render(step.target, visit.variables), step.kind)
+            visits.extend(_Visit(visit.subject, ref, dict(visit.variables)) for ref in dict.fromkeys(refs))
+
+        def see_target(visit: _Visit) -> None:
+            used = self._playbook.variables[self._step + 1]
+            state = self.state(visit.ref, visit.subject, self._playbook.tolerates_absence(self._step))
+            target = view(visit.ref.kind, state, self._playbook.vocabulary) if "target" in used or step.call else None
+            visit.variables |= {"target": target, "exists": state is not None, "ref": visit.ref.parts()}
+
+        self._each(selected, aim)
+        self.fetch(visit.ref for visit in visits)
+        return self._each(visits, see_target)
+
+    def _bind(self, part: Bindings, visits: list[_Visit]) -> list[_Visit]:
+        for name, read in part.read.items():
+            visits = self._read(name, read, visits)
+
+        def let(visit: _Visit) -> None:
+            for name, template in part.let.items():
+                visit.variables[name] = render(template, visit.variables)
+
+        return self._each(visits, let)
+
+    def _read(self, name: str, read: Read, visits: list[_Visit]) -> list[_Visit]:
+        refs: dict[_Visit, list[Ref]] = {}
+
+        def aim(visit: _Visit) -> None:
+            visit.variables[name] = names = render(read.name, visit.variables)
+            refs[visit] = self._refs(names, read.kind)
+
+        def see(visit: _Visit) -> None:
+            seen = [self._view(ref, visit.subject, optional=True) for ref in refs[visit]]
+            visit.variables[name] = seen if isinstance(visit.variables[name], list) else next(iter(seen), None)
+
+        visits = self._each(visits, aim)
+        self.fetch(ref for each in refs.values() for ref in each)
+        return self._each(visits, see)
+
+    def _act(self, visit: _Visit) -> None:
+        step = self._playbook.definition.steps[self._step]
+        subject, ref, variables = visit.subject, visit.ref, visit.variables
+        if step.when and not holds(step.when, variables):
+            return None
+        for requirement in step.require:
+            if not holds(requirement.that, variables):
+                outcome: Outcome = "failed" if requirement.otherwise == "fail" else "skipped"
+                return self.conclude(subject, ref, outcome, str(render(requirement.message, variables)).strip())
+        if step.stopped and not ref.kind.entry.power:
+            raise InputError(f"a {ref.kind.name} cannot be stopped")
+        state = self.state(ref, subject, optional=bool(step.call))
+        identity = None if state is None else identity_of(state)
+        change = Change(ref.name, ref.kind.name, identity=identity, stopped=step.stopped, downtime=step.downtime)
+        wish = Wish(ref, subject.ref.name, self._step, change)
+        if step.call:
+            call = keep_call(self._playbook, step, ref, variables)
+            if planned := work_out(replace(change, call=call), ref, state):
+                wish.call = replace(call, planned=planned)
+        for path, ensure in step.ensure.items():
+            sensitive = bool(self._playbook.sensitive(sources(ensure.operations)))
+            edits, kept = wishes(ref.kind.field(path), render(ensure.operations, variables), state or {}, sensitive)
+            wish.edits += edits
+            wish.kept += kept
+        if step.notices:
+            subject.notices += self._notices(step, wish, state or {}, variables)
+        subject.wishes.append(wish)
+
+    def _notices(self, step: Step, wish: Wish, state: Json, variables: Json) -> list[str]:
+        fields = {path: wish.ref.kind.field(path) for path in step.ensure}
+        reserved = [key for f in fields.values() if f.is_map for key in f.members(state) if f.is_protected(key, state)]
+        variables = variables | {"reserved": sorted(reserved), "edited": [edit.path[-1] for edit in wish.edits]}
+        due = [notice for notice in step.notices if not notice.when or holds(notice.when, variables)]
+        secrets = secrets_in(self._playbook.definition.params, variables["params"])
+        return [scrub(str(render(notice.text, variables)).strip(), secrets) for notice in due]

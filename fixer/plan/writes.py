@@ -1,0 +1,137 @@
+"""Turn edits into the request that the resource's API wants."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from fixer.base.errors import InputError
+from fixer.gcp.derived import mask_name, wrapper_name
+from fixer.gcp.discovery import Request
+from fixer.gcp.fields import Field
+from fixer.gcp.names import Ref
+from fixer.gcp.values import Json, dig, planted
+from fixer.plan.results import Edit
+from fixer.plan.rule import applied
+from fixer.plan.secrets import HIDDEN, conceal, scrub
+
+_ENVIRONMENTS = re.compile(r"env|.*[eE]nv(ironment)?Variables")
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    request: Request
+    shown: Json
+    """The request as previews and journals have it."""
+    edits: tuple[Edit, ...] = ()
+
+    @classmethod
+    def of(cls, request: Request, secrets: Sequence[str] = (), edits: Sequence[Edit] = (), body: Any = None) -> "Write":
+        """`body` is shown in place of the request's own."""
+        body = conceal(request.body if body is None else body, secrets)
+        shown = {"method": request.method.verb, "url": scrub(request.url, secrets), "body": body}
+        if token := request.headers.get("If-Match"):
+            shown["headers"] = {"If-Match": token}
+        return cls(request, shown, tuple(edits))
+
+    @property
+    def digest(self) -> str:
+        """Equal for identical requests."""
+        request = self.request
+        text = json.dumps([request.url, request.body, request.headers], sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()
+
+
+def next_write(ref: Ref, state: Json, edits: Sequence[Edit], secrets: Sequence[str] = ()) -> Write:
+    """The request for the first edit, and for every other that can travel with it."""
+    located = [(edit, *ref.kind.locate(edit.path)) for edit in edits]
+    for _, field, key in located:
+        if key is not None and field.is_protected(key, state):
+            field.check_member(key, None, state)
+    first = located[0][1]
+    if first.rule.add and first.rule.remove:
+        return _member_write(ref, first, [(edit, key) for edit, field, key in located if field is first], secrets)
+    route = (first.rule.method, first.rule.args)
+    together = [entry for entry in located if (entry[1].rule.method, entry[1].rule.args) == route]
+    edits = [edit for edit, _, _ in together]
+    goal = applied(ref.kind, edits, state)
+    keys: dict[Field, list[str | None]] = {}
+    for _, field, key in together:
+        keys.setdefault(field, []).append(key)
+
+    sent = shown = goal if first.rule.whole else {}
+    mask: list[str] = []
+    for field, changed in keys.items():
+        if field.is_labels:
+            field.check_count(len(field.members(goal)))
+        sent = planted(sent, field.path, _value(field, changed, goal))
+        shown = planted(shown, field.path, _value(field, changed, _others_hidden(field, changed, goal)))
+        mask += [f"{field.name}.{key}" for key in changed] if field.rule.removal == "mask" else [field.name]
+    request = _request(ref, first, state, sent, mask)
+    if first.rule.whole:
+        shown = _environments_hidden(shown)
+    return Write.of(request, secrets, edits, None if shown == sent else _request(ref, first, state, shown, mask).body)
+
+
+def _member_write(ref: Ref, field: Field, edits: list[tuple[Edit, str | None]], secrets: Sequence[str]) -> Write:
+    """Removals go first: such lists often have room for one member only."""
+    edit, key = min(edits, key=lambda entry: entry[0].after is not None)
+    if key is None:
+        raise InputError(f"{field.name} changes one member at a time; use add, remove or replace")
+    method, member = (field.rule.remove, edit.before) if edit.after is None else (field.rule.add, edit.after)
+    assert method
+    return Write.of(ref.request(method, field.rule.args, planted({}, field.path, [member])), secrets, [edit])
+
+
+def _value(field: Field, changed: list[str | None], goal: Json) -> Any:
+    value, rule = dig(goal, field.path), field.rule
+    if field.schema.shape != "map" or None in changed:
+        return value
+    kept = {key: item for key, item in value.items() if key in changed} if rule.merges else value
+    if rule.removal in ("omit", "mask"):
+        return kept
+    return kept | {key: "" if rule.removal == "send-empty" else None for key in changed if key not in value}
+
+
+def _others_hidden(field: Field, changed: list[str | None], goal: Json) -> Json:
+    if field.rule.secret:
+        for key in field.members(goal).keys() - changed:
+            goal = field.written(goal, key, HIDDEN)
+    return goal
+
+
+def _environments_hidden(value: Any, inside: bool = False) -> Any:
+    """A whole resource can carry environment variables, which hold secrets as often as metadata does."""
+    if isinstance(value, list):
+        return [_environments_hidden(item, inside) for item in value]
+    if isinstance(value, dict):
+        return {
+            key: item if key == "name" else _environments_hidden(item, inside or bool(_ENVIRONMENTS.fullmatch(key)))
+            for key, item in value.items()
+        }
+    return HIDDEN if inside else value
+
+
+def _request(ref: Ref, field: Field, state: Json, body: Json, mask: list[str]) -> Request:
+    rule = field.rule
+    method, args, headers = ref.method(rule.method), dict(rule.args), {}
+    if rule.token and (token := dig(state, rule.token)) is not None:
+        if rule.token_in == "body":
+            body = planted(body, rule.token.split("."), token)
+        elif rule.token_in == "If-Match":
+            headers["If-Match"] = token
+        else:
+            args[rule.token_in] = token
+    if rule.root:
+        body = dig(body, rule.root)
+    if wrapper := wrapper_name(method, ref.kind.schema):
+        body = {wrapper: {"name": ref.path} | body}
+    if name := mask_name(method):
+        if name in method.parameters:
+            args[name] = ",".join(mask)
+        else:
+            body = body | {name: ",".join(mask)}
+    request = ref.request(method, args, body)
+    return replace(request, headers=request.headers | headers) if headers else request

@@ -1,0 +1,143 @@
+"""Turn what the user gave, in any of its spellings, into a playbook's typed parameters."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from fixer.base.documents import Document, parse_document
+from fixer.base.errors import InputError, nearest
+from fixer.base.files import MIB, decode, read_bytes
+from fixer.gcp.schema import Schema
+from fixer.gcp.values import Json, as_text, dig, planted
+from fixer.playbook.syntax import Param
+from fixer.playbook.templates import texts
+
+
+class Setting(NamedTuple):
+    """A value for a parameter, or for one entry of it (`labels.team`), and where it was given."""
+
+    key: str
+    value: Any
+    place: str
+    file: str | None = None
+    """The file whose text the value is."""
+
+
+def settings_in(document: Document, *at: str | int) -> list[Setting]:
+    """The settings in a parameter file, or in the mapping at some place in a document."""
+    values = document.data
+    for key in at:
+        values = values.get(key) if isinstance(key, str) else values[key]
+    if not isinstance(values or {}, dict):
+        raise InputError(f"{document.place(at)}: expected a mapping of parameters to values")
+    return [Setting(key, value, document.place([*at, key])) for key, value in (values or {}).items()]
+
+
+def setting_from_flag(flag: str) -> Setting:
+    """Read `KEY=VALUE`. `@FILE` is that file's content, and `@@` a literal `@`."""
+    key, equals, value = flag.partition("=")
+    key = key.strip()
+    if not equals or not key:
+        raise InputError("--set takes KEY=VALUE, such as --set labels.team=ml")
+    if value.startswith("@") and not value.startswith("@@"):
+        # Line ends are kept: a script must reach Google exactly as Terraform would send it.
+        return Setting(key, decode(read_bytes(value[1:], MIB), value[1:]), f"--set {key}", file=value[1:])
+    return Setting(key, value.removeprefix("@"), f"--set {key}")
+
+
+def bind(params: Mapping[str, Param], *layers: Iterable[Setting], partial: bool = False) -> Json:
+    """Later layers win, maps merge and lists grow. Within one layer, two values for one thing are an error."""
+    given: Json = {}
+    for layer in layers:
+        seen: dict[tuple[str, ...], Setting] = {}
+        for setting in layer:
+            name, value = _read(params, setting)
+            if params[name].type == "list" and value is not None:
+                given[name] = [*(given.get(name) or []), *value]
+                continue
+            for path, leaf in _leaves(value, (name,)):
+                first = seen.setdefault(path, setting._replace(value=leaf))
+                if first.value != leaf:
+                    where = f"{first.place} and {setting.place}" if first.place != setting.place else first.place
+                    raise InputError(f"{where}: two different values for {'.'.join(path)}; keep one")
+                if leaf != {} or not dig(given, path):
+                    given = planted(given, path, leaf)
+    values = {}
+    for name, param in params.items():
+        if given.get(name) is not None:
+            values[name] = given[name]
+        elif not param.required:
+            values[name] = None if param.default is None else convert(name, param, param.default)
+        elif not partial:
+            raise InputError(
+                f'the parameter "{name}" is required; give it with --set {name}=... ({param.help.strip()})'
+            )
+    return values
+
+
+def _leaves(value: Any, path: tuple[str, ...]) -> list[tuple[tuple[str, ...], Any]]:
+    if isinstance(value, dict) and value:
+        return [leaf for key, item in value.items() for leaf in _leaves(item, (*path, key))]
+    return [(path, value)]
+
+
+def _read(params: Mapping[str, Param], setting: Setting) -> tuple[str, Any]:
+    name, dot, entry = setting.key.partition(".")
+    if name not in params:
+        hint = nearest(name, params) or "; this playbook takes none"
+        raise InputError(f'{setting.place}: no parameter "{name}"{hint}')
+    param, value = params[name], setting.value
+    if dot and param.type not in ("map", "object"):
+        raise InputError(f'{setting.place}: "{name}" is a {param.type} and has no entries; write {name}=VALUE')
+    if setting.file and not dot and param.type in ("map", "object", "list"):
+        lines = [line.strip() for line in value.splitlines() if line.strip()]
+        plain = param.type == "list" and not any(line.startswith(("- ", "[")) for line in lines)
+        value = lines if plain else parse_document(value, setting.file).data
+    if dot:
+        value = planted({}, entry.split(".") if param.type == "object" else [entry], value)
+    try:
+        return name, None if value is None else convert(name, param, value)
+    except InputError as error:
+        raise InputError(f"{setting.place}: {error}") from None
+
+
+def convert(name: str, param: Param, value: Any) -> Any:
+    if any("\0" in text or not _is_unicode(text) for _, text in texts(value)):
+        raise InputError(f"{name} holds a NUL character or bytes that are not UTF-8; remove them")
+    if isinstance(value, str) and param.type in ("map", "object", "list") and value.lstrip().startswith(("{", "[")):
+        value = parse_document(value, name).data
+    if param.type == "list":
+        return [item if isinstance(item, dict) else _text(name, item) for item in _listed(value)]
+    if param.type in ("map", "object"):
+        if not isinstance(value, dict):
+            raise InputError(f"{name} takes a mapping; write {name}.KEY=VALUE, or {name}=@FILE")
+        return value if param.type == "object" else {key: _text(f"{name}.{key}", item) for key, item in value.items()}
+    value = Schema({"type": param.type}, {}).conform(value, name)
+    if param.choices and as_text(value) not in map(as_text, param.choices):
+        raise InputError(f"{name} must be one of {', '.join(map(as_text, param.choices))}")
+    return value
+
+
+def _is_unicode(text: str) -> bool:
+    return text.isascii() or text.encode(errors="replace").decode() == text
+
+
+def _listed(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _text(name: str, value: Any) -> str:
+    if value is None or isinstance(value, dict | list):
+        raise InputError(f'{name} takes text; put it in quotes, and write "" for an empty value')
+    return as_text(value)
+
+
+def secrets_in(params: Mapping[str, Param], values: Json) -> list[str]:
+    """The texts that sensitive parameters hold."""
+    hidden = [values.get(name) for name, param in params.items() if param.sensitive]
+    return [as_text(leaf) for leaf in scalars(hidden)]
+
+
+def scalars(value: Any) -> list[Any]:
+    if isinstance(value, dict | list):
+        return [leaf for item in (value.values() if isinstance(value, dict) else value) for leaf in scalars(item)]
+    return [] if value in (None, "") else [value]

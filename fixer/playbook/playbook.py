@@ -1,0 +1,92 @@
+"""A loaded playbook, and what can be told from its text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from fixer.base.documents import Document, Location
+from fixer.playbook.expressions import roots, vocabulary
+from fixer.playbook.syntax import Bindings, Definition, Step
+from fixer.playbook.templates import sources
+
+
+def as_template(condition: str | None) -> str | None:
+    return condition and f"${{{condition}}}"
+
+
+def templates_of(part: Bindings) -> Iterator[tuple[Location, Any]]:
+    """Each value of a step, or of the playbook's head, that can hold expressions, in the order of evaluation."""
+    if isinstance(part, Step):
+        yield ("target",), part.target
+    yield from ((("read", name), read.name) for name, read in part.read.items())
+    yield from ((("let", name), value) for name, value in part.let.items())
+    for index, requirement in enumerate(part.require):
+        yield ("require", index, "that"), as_template(requirement.that)
+        yield ("require", index, "message"), requirement.message
+    if not isinstance(part, Step):
+        return
+    yield ("when",), as_template(part.when)
+    for path, ensure in part.ensure.items():
+        yield from ((("ensure", path, name), value) for name, value in ensure.operations.items())
+    for index, notice in enumerate(part.notices):
+        yield ("notices", index, "when"), as_template(notice.when)
+        yield ("notices", index, "text"), notice.text
+    for at, call in (((), part), (("undo",), part.undo)):
+        if call:
+            yield from (((*at, "args"), call.args), ((*at, "body"), call.body), ((*at, "done"), as_template(call.done)))
+
+
+def sources_of(part: Bindings) -> list[str]:
+    return [source for _, template in templates_of(part) for source in sources(template)]
+
+
+@dataclass(frozen=True)
+class Playbook:
+    definition: Definition
+    document: Document
+
+    @property
+    def name(self) -> str:
+        return self.definition.name
+
+    @cached_property
+    def variables(self) -> list[frozenset[str]]:
+        """The names that the head uses, then those that each step uses."""
+        parts = (self.definition, *self.definition.steps)
+        return [frozenset().union(*map(roots, sources_of(part))) for part in parts]
+
+    @cached_property
+    def vocabulary(self) -> tuple[frozenset[str], frozenset[str]]:
+        return vocabulary(source for part in (self.definition, *self.definition.steps) for source in sources_of(part))
+
+    def tolerates_absence(self, index: int) -> bool:
+        """A step that asks whether its target exists is ready for the answer."""
+        return "exists" in self.variables[index + 1]
+
+    @cached_property
+    def may_be_absent(self) -> bool:
+        steps = enumerate(self.definition.steps)
+        return any(step.target is None and self.tolerates_absence(index) for index, step in steps)
+
+    @cached_property
+    def creates(self) -> bool:
+        own = (step.call or "" for step in self.definition.steps if step.target is None)
+        return self.may_be_absent and any(call.rpartition(".")[2] in ("create", "insert") for call in own)
+
+    @cached_property
+    def _sensitive(self) -> re.Pattern[str] | None:
+        """Matches an expression that can see a sensitive parameter, directly or through `let`."""
+        names = [re.escape(name) for name, param in self.definition.params.items() if param.sensitive]
+        if not names:
+            return None
+        pattern = rf"\bparams\b(?!\.\w)|\bparams\.({'|'.join(names)})\b"
+        for part in (self.definition, *self.definition.steps):
+            for name, template in part.let.items():
+                if any(re.search(pattern, source) for source in sources(template)):
+                    pattern += rf"|\b{name}\b"
+        return re.compile(pattern)
+
+    def sensitive(self, expressions: Iterable[str]) -> list[str]:
+        return [source for source in expressions if self._sensitive.search(source)] if self._sensitive else []

@@ -1,0 +1,17 @@
+version: 1
+name: labels
+summary: Add, change or remove labels on any kind of resource.
+description: >-
+  Changes only the keys that you name. Give --kind once or more, or --kind all; a full resource name or a self link
+  implies its kind. Labels under goog- and a service's own labels always survive.
+example: fixer run labels --kind compute.disk --project acme-prod --set labels.cost-center=4711 --set defaults.env=dev
+params:
+  labels: {type: map, default: {}, help: Labels to add or change.}
+  defaults: {type: map, default: {}, help: Labels to add only where the key is absent.}
+  remove: {type: list, default: [], help: Label keys to drop.}
+steps:
+  - ensure:
+      labels:
+        set: ${params.labels}
+        default: ${params.defaults}
+        remove: ${params.remove}

@@ -1,0 +1,142 @@
+"""What every test shares: an isolated environment, a sandbox, and the command line pointed at it."""
+
+import ipaddress
+import json
+import os
+import socket
+import threading
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+from fixer.base.clock import Clock
+from fixer.cli import app
+from fixer.sandbox import Options, Sandbox, demo_estate
+
+os.environ["NO_GCE_CHECK"] = "true"
+RECORDINGS = os.environ.get("FIXER_RECORDINGS")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test sees the developer's settings or credentials, or reaches anything but loopback."""
+    for name in list(os.environ):
+        if name.startswith(("FIXER_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    if RECORDINGS:
+        monkeypatch.setenv("FIXER_RECORDINGS", RECORDINGS)
+    monkeypatch.setenv("CLOUDSDK_CONFIG", str(tmp_path / "gcloud"))
+    monkeypatch.setenv("FIXER_STATE_DIR", str(tmp_path / "state"))
+    resolve = socket.getaddrinfo
+
+    def loopback_only(host, *args, **kwargs):
+        assert host == "localhost" or ipaddress.ip_address(host).is_loopback, f"a test tried to reach {host}"
+        return resolve(host, *args, **kwargs)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+class SleeplessClock(Clock):
+    """Each thread's pauses pass at once and move its own time on."""
+
+    def __init__(self):
+        super().__init__()
+        self._thread = threading.local()
+        self.pauses = []
+
+    def now(self):
+        return time.monotonic() + getattr(self._thread, "slept", 0)
+
+    def pause(self, seconds, until):
+        if not until.is_set():
+            self.pauses.append(seconds)
+            self._thread.slept = getattr(self._thread, "slept", 0) + seconds
+
+
+@pytest.fixture
+def sandbox(monkeypatch):
+    """`sandbox(resources, **options)` starts one and points fixer at it. By default it holds the demo's estate."""
+    with ExitStack() as stack:
+
+        def start(resources=None, **options):
+            box = stack.enter_context(Sandbox(demo_estate() if resources is None else resources, Options(**options)))
+            monkeypatch.setenv("FIXER_ENDPOINT", box.url)
+            return box
+
+        yield start
+
+
+@pytest.fixture
+def box(sandbox):
+    return sandbox()
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+    pauses: list
+
+    @property
+    def json(self):
+        assert self.out, self.err
+        return json.loads(self.out)
+
+    @property
+    def results(self):
+        return self.json["results"]
+
+    @property
+    def outcomes(self):
+        """The outcomes that occurred, with their counts."""
+        return {outcome: count for outcome, count in self.json["summary"].items() if count}
+
+
+class Cli:
+    """The real command line, in this process and without real sleeps. An exception in it fails the test."""
+
+    def __call__(self, *args, stdin=None, clock=None):
+        clock = clock or SleeplessClock()
+        result = CliRunner().invoke(app, list(map(str, args)), input=stdin, obj=clock, catch_exceptions=False)
+        return Ran(result.exit_code, result.stdout, result.stderr, getattr(clock, "pauses", []))
+
+    def preview(self, *args, **options):
+        return self(*args, "--format", "json", **options)
+
+    def commit(self, *args, **options):
+        return self.preview(*args, "--commit", "--yes", **options)
+
+
+@pytest.fixture
+def cli():
+    return Cli()
+
+
+@pytest.fixture
+def write(tmp_path):
+    """`write(name, text or bytes or JSON value)` makes a file and returns its path."""
+
+    def make(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        content = content if isinstance(content, str | bytes) else json.dumps(content)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return make
+
+
+@pytest.fixture
+def recordings():
+    if not RECORDINGS:
+        pytest.skip("FIXER_RECORDINGS is not set")
+    return Path(RECORDINGS)
