@@ -93,3 +93,42 @@ kinds:
     labels: null
     permissions: pubsublite.reservations
     update: {}
+
+  compute.image:
+    version: v1
+    collections: {compute.images: projects/*/global/images/*}
+    listing: *whole
+    permissions: compute.images
+    fields: *labels-only
+  storage.bucket:
+    version: v1
+    collections: {storage.buckets: projects/_/buckets/*}
+    permissions: storage.buckets
+    update: {merges: true, removal: send-null, token: metageneration, token_in: ifMetagenerationMatch}
+  bigquery.dataset:
+    version: v2
+    collections: {bigquery.datasets: projects/*/datasets/*}
+    read_args: {accessPolicyVersion: 3}
+    listing: {id: datasetReference.datasetId}
+    permissions: bigquery.datasets
+    update: {merges: true, removal: send-null, token: etag, token_in: If-Match, args: {updateMode: UPDATE_METADATA}}
+    fields:
+      access: {args: {updateMode: UPDATE_ACL, accessPolicyVersion: 3}}
+  pubsub.topic:
+    version: v1
+    collections: {pubsub.projects.topics: projects/*/topics/*}
+    permissions: pubsub.topics
+    update: {}
+  pubsub.subscription:
+    version: v1
+    collections: {pubsub.projects.subscriptions: projects/*/subscriptions/*}
+    permissions: pubsub.subscriptions
+    update: {}
+  run.service:
+    version: v2
+    collections: {run.projects.locations.services: projects/*/locations/*/services/*}
+    listing: {locations: run.projects.locations.list}
+    permissions: run.services
+    update: {token: etag}
+    fields:
+      template: {notice: Changing a service's template deploys a new revision.}
