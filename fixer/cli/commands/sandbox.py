@@ -1,0 +1,52 @@
+"""`fixer sandbox` and `fixer demo`: try things where nothing can break."""
+
+import shlex
+import signal
+import threading
+from contextlib import ExitStack, suppress
+from typing import Annotated
+
+from typer import Option
+
+from fixer.base.errors import InputError
+from fixer.cli.app import command
+from fixer.cli.output import emit
+
+
+@command
+def demo() -> int:
+    """Watch five real problems get fixed in a local sandbox."""
+    from fixer.cli.demo import play
+
+    return play()
+
+
+@command
+def sandbox(
+    estate: Annotated[
+        str | None, Option(metavar="FILE", help="The resources to serve. By default, the demo's.")
+    ] = None,
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="By default, any free one.")] = 0,
+    latency: Annotated[float, Option(min=0, metavar="SECONDS", help="Added to every reply.")] = 0,
+    operation_seconds: Annotated[float, Option(min=0, metavar="SECONDS", help="How long an operation takes.")] = 0,
+    write_rate: Annotated[
+        float | None, Option(min=0.01, metavar="N", help="Writes a second per API and project.")
+    ] = None,
+) -> None:
+    """Serve a stand-in for the Google Cloud APIs on loopback, until Ctrl-C."""
+    from fixer.cli.estates import sandbox_for
+    from fixer.sandbox import Options, environment
+
+    options = Options(latency=latency, operation_seconds=operation_seconds, write_rate=write_rate, log=False)
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        try:
+            box = stack.enter_context(sandbox_for(estate, options, port))
+        except OSError as error:
+            raise InputError(f"port {port} cannot be used ({error.strerror}); choose another with --port") from error
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        lines = [f"# Serving on {box.url} until Ctrl-C. To point fixer, gcloud and Terraform at it, paste:"]
+        lines += [f"export {name}={shlex.quote(value)}" for name, value in environment(box.url).items()]
+        if not estate:
+            lines.append("# Then try: fixer run boot-disk-labels web-1 --project acme-prod --set labels.team=ml")
+        emit("\n".join(lines))
+        threading.Event().wait()

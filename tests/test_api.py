@@ -1,0 +1,51 @@
+"""The public Python names."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import fixer
+from fixer import Fixer, Guards, InputError, Scope, load_plan, save_plan
+
+DISK = "//compute.googleapis.com/projects/acme-prod/zones/us-central1-a/disks/scratch"
+LABELS = {"labels": {"team": "ml"}}
+
+
+def test_every_public_name_exists_and_is_documented():
+    page = (Path(__file__).parent.parent / "docs" / "python.md").read_text()
+    assert [getattr(fixer, name).__name__ for name in fixer.__all__] == fixer.__all__
+    assert [name for name in fixer.__all__ if not re.search(rf"`{name}\b", page)] == []
+
+
+def test_plan_save_load_apply(box, tmp_path, capsys):
+    seen = []
+    with Fixer() as tool:
+        save_plan(tool.plan("labels", [DISK], params=LABELS).plan, tmp_path / "plan.json")
+        preview = tool.preview(load_plan(tmp_path / "plan.json"))
+        assert (preview.writes, box.writes) == (True, [])
+        report = tool.apply(preview, watch=seen.append)
+    assert (report.ok, report.summary["fixed"], box.get(DISK)["labels"]) == (True, 1, {"team": "ml"})
+    assert seen[-1] == fixer.Progress(total=1, done=1, failed=0, retries=0)
+    assert capsys.readouterr() == ("", "")
+
+
+def test_an_empty_list_of_resources_is_not_a_sweep(box):
+    with Fixer() as tool:
+        preview = tool.plan("labels", [], params=LABELS, scope=Scope(projects=["acme-prod"], kinds=["compute.disk"]))
+    assert preview.report.results == ()
+
+
+def test_a_guard_refuses_before_any_write(box):
+    with Fixer() as tool, pytest.raises(InputError, match="--max-changes 0"):
+        tool.apply(tool.plan("labels", [DISK], params=LABELS), Guards(max_changes=0))
+    assert box.writes == []
+
+
+def test_a_preview_is_applied_only_where_it_was_made(sandbox):
+    first, second = sandbox(), sandbox()
+    with Fixer(endpoint=first.url) as one, Fixer(endpoint=second.url) as other:
+        preview = one.plan("labels", [DISK], params=LABELS)
+        with pytest.raises(InputError, match="was made for"):
+            other.apply(preview)
+    assert first.writes == second.writes == []
