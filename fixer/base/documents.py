@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from fixer.base.errors import InputError
-from fixer.base.files import MIB, place_of, read_text
+from fixer.base.files import MIB, place_of, read_text, require_decoded
 
 MAX_DEPTH = 50
 MAX_ALIASED = 100_000
@@ -19,6 +19,8 @@ Location = tuple[str | int, ...]
 
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
+_JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_HARD_SPACE = "this line has a non-breaking space, as text from a web page often does; type ordinary spaces"
 _UNQUOTED = "; inside {...} or [...], or when it holds ': ', a ${...} expression needs quotes"
 
 
@@ -43,19 +45,23 @@ def load_document(path: str | Path, limit: int = MIB) -> Document:
 
 def parse_document(text: str, source: str) -> Document:
     try:
-        return _Builder(text, source).document()
+        return _Builder(_as_yaml(require_decoded(text, source)), source).document()
     except yaml.YAMLError as error:
-        try:  # JSON allows a little that YAML does not: leading tabs and surrogate pairs.
-            plain = json.dumps(json.loads(text, object_pairs_hook=_unique), ensure_ascii=False)
-            return _Builder(plain, source).document()
-        except (ValueError, RecursionError, yaml.YAMLError):
-            raise InputError(_explain(error, text, source)) from error
+        raise InputError(_explain(error, text, source)) from error
 
 
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(dict(pairs)) < len(pairs):
-        raise ValueError("duplicate key")
-    return dict(pairs)
+def _as_yaml(text: str) -> str:
+    """Respell, line for line, what JSON allows and YAML does not: tabs, surrogate pairs and raw line separators."""
+    try:
+        json.loads(text, parse_int=str)
+    except (ValueError, RecursionError):
+        return text
+
+    def respell(string: re.Match[str]) -> str:
+        escaped: str = json.loads(string[0]).encode("unicode_escape").decode()
+        return '"' + escaped.replace('"', '\\"') + '"'
+
+    return _JSON_STRING.sub(respell, text).replace("\t", " ")
 
 
 def _explain(error: yaml.YAMLError, text: str, source: str) -> str:
@@ -68,6 +74,8 @@ def _explain(error: yaml.YAMLError, text: str, source: str) -> str:
     hint = "; check the indentation, quotes and brackets"
     if "\t" in lines[index]:
         hint = "; indent with spaces, not tabs"
+    elif "\xa0" in lines[index]:
+        hint = f"; {_HARD_SPACE}"
     elif "${" in lines[index]:
         hint = _UNQUOTED
     opened = f" ({error.context}, line {error.context_mark.line + 1})" if error.context_mark else ""
@@ -159,6 +167,8 @@ class _Builder:
             if not isinstance(event, yaml.ScalarEvent):
                 raise self.refuse(event, f"a key must be text{_UNQUOTED}")
             key, here = event.value, (*at, event.value)
+            if key.startswith("\xa0") and not event.style:
+                raise self.refuse(event, _HARD_SPACE)
             if key in own:
                 raise self.refuse(event, f'"{key}" is already set on line {self.lines[here]}; keep one of them')
             self.lines[here] = _line(event)

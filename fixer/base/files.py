@@ -2,9 +2,11 @@
 
 import codecs
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
+from weakref import WeakSet
 
 from fixer.base.errors import InputError
 
@@ -17,45 +19,72 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_NOT_TEXT = {
+    b"PK\x03\x04": "a workbook or another zip file; unpack it, or save the sheet as CSV UTF-8",
+    b"\xd0\xcf\x11\xe0": "an Office file; save the sheet as CSV UTF-8",
+    b"\x1f\x8b": "compressed with gzip; unpack it",
+    b"{\\rtf": "rich text; save it as plain text",
+}
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_SAVE_AS = 'not UTF-8 text (Windows-1252, perhaps); save the file as UTF-8, which Excel calls "CSV UTF-8"'
+_drained: WeakSet[object] = WeakSet()
 
 
 def place_of(path: str | Path) -> str:
-    return "standard input" if path == "-" else str(path)
+    return "standard input" if str(path) == "-" else str(path)
 
 
 def read_bytes(path: str | Path, limit: int) -> bytes:
     """The content of a file, or of standard input for `-`."""
+    if path == "":
+        raise InputError("a file's name is empty; give its path")
     try:
-        if path == "-":
+        if str(path) == "-":
+            if sys.stdin is None or sys.stdin in _drained:  # A second read would pass for an empty file.
+                raise InputError("standard input can be read only once; name a file in place of one -")
+            _drained.add(sys.stdin)
             data = sys.stdin.buffer.read(limit + 1)
         else:
             with Path(path).open("rb") as file:
                 data = file.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"{place_of(path)}: {error.strerror}; check the path") from error
+    except (OSError, ValueError) as error:
+        raise InputError(f"{place_of(path)}: {getattr(error, 'strerror', error)}; check the path") from error
     if len(data) > limit:
         raise InputError(f"{place_of(path)}: larger than the limit of {limit // MIB} MiB; split it")
     return data
 
 
-def decode(data: bytes, place: str) -> str:
-    """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark. Other encodings would be a guess."""
+def decode(data: bytes, place: str, lenient: bool = False) -> str:
+    """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark. Other encodings would be a guess.
+
+    `lenient` leaves it to the caller to pass the parts that matter through `require_decoded`.
+    """
+    if what := next((what for mark, what in _NOT_TEXT.items() if data.startswith(mark)), None):
+        raise InputError(f"{place}: this is {what}")
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
     if encoding == "utf-8" and data[:2].count(0) == 1:
         encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     try:
-        text = data.decode(encoding).lstrip("\ufeff")
+        text = data.decode(encoding, "surrogateescape" if encoding == "utf-8" else "strict").lstrip("\ufeff")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{place}:{line}: this is not {encoding.upper()} text; save the file as UTF-8") from error
+        raise InputError(f"{place}: this is not whole {encoding.upper()} text; save it again, as UTF-8") from error
     if "\0" in text:
         raise InputError(f"{place}: this is a binary file; save it as UTF-8 text")
+    return text if lenient else require_decoded(text, place)
+
+
+def require_decoded(text: str, place: str) -> str:
+    if not text.isascii() and (odd := _UNDECODED.search(text)):
+        line = text.count("\n", 0, odd.start()) + 1
+        raise InputError(f"{place}:{line}: {_SAVE_AS}" if "\n" in text else f"{place}: {_SAVE_AS}")
     return text
 
 
-def read_text(path: str | Path, limit: int) -> str:
-    """A text file, with every kind of line end as a newline."""
-    return decode(read_bytes(path, limit), place_of(path)).replace("\r\n", "\n").replace("\r", "\n")
+def read_text(path: str | Path, limit: int, lenient: bool = False) -> str:
+    """A text file, with every kind of line end as a newline, and without DOS's end-of-file mark."""
+    text = decode(read_bytes(path, limit), place_of(path), lenient).removesuffix("\x1a")
+    # A CRLF file that is written once more in Windows' text mode has two carriage returns a line.
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_private(path: Path, text: str) -> None:

@@ -1,15 +1,19 @@
 """Turn what the user gave, in any of its spellings, into a playbook's typed parameters."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from fixer.base.documents import Document, parse_document
+from fixer.base.documents import MAX_DEPTH, Document, parse_document
 from fixer.base.errors import InputError, nearest
-from fixer.base.files import MIB, decode, read_bytes
+from fixer.base.files import MIB, decode, place_of, read_bytes
+from fixer.base.sheets import trim
 from fixer.gcp.schema import Schema
-from fixer.gcp.values import Json, as_text, dig, planted
+from fixer.gcp.values import Json, as_text, planted
 from fixer.playbook.syntax import Param
 from fixer.playbook.templates import texts
+
+_Seen = dict[tuple[str, ...], tuple[Any, str]]
 
 
 class Setting(NamedTuple):
@@ -20,6 +24,8 @@ class Setting(NamedTuple):
     place: str
     file: str | None = None
     """The file whose text the value is."""
+    heading: str | None = None
+    """The heading of the sheet's column that holds it, as it was typed."""
 
 
 def settings_in(document: Document, *at: str | int) -> list[Setting]:
@@ -27,7 +33,7 @@ def settings_in(document: Document, *at: str | int) -> list[Setting]:
     values = document.data
     for key in at:
         values = values.get(key) if isinstance(key, str) else values[key]
-    if not isinstance(values or {}, dict):
+    if not isinstance(values, dict | None):
         raise InputError(f"{document.place(at)}: expected a mapping of parameters to values")
     return [Setting(key, value, document.place([*at, key])) for key, value in (values or {}).items()]
 
@@ -39,8 +45,13 @@ def setting_from_flag(flag: str) -> Setting:
     if not equals or not key:
         raise InputError("--set takes KEY=VALUE, such as --set labels.team=ml")
     if value.startswith("@") and not value.startswith("@@"):
-        # Line ends are kept: a script must reach Google exactly as Terraform would send it.
-        return Setting(key, decode(read_bytes(value[1:], MIB), value[1:]), f"--set {key}", file=value[1:])
+        path = os.path.expanduser(value[1:])  # noqa: PTH111  No shell expands ~ after @; Path would raise for ~nobody.
+        try:
+            # Line ends are kept: a script must reach Google exactly as Terraform would send it.
+            text = decode(read_bytes(path, MIB), place_of(path))
+        except InputError as error:
+            raise InputError(f"--set {key}: {error} (@ reads a file; @@ stands for a literal @)") from None
+        return Setting(key, text, f"--set {key}", file=place_of(path))
     return Setting(key, value.removeprefix("@"), f"--set {key}")
 
 
@@ -48,19 +59,14 @@ def bind(params: Mapping[str, Param], *layers: Iterable[Setting], partial: bool 
     """Later layers win, maps merge and lists grow. Within one layer, two values for one thing are an error."""
     given: Json = {}
     for layer in layers:
-        seen: dict[tuple[str, ...], Setting] = {}
+        seen: _Seen = {}
         for setting in layer:
             name, value = _read(params, setting)
             if params[name].type == "list" and value is not None:
-                given[name] = [*(given.get(name) or []), *value]
+                given[name] = (given.get(name) or []) + value
                 continue
             for path, leaf in _leaves(value, (name,)):
-                first = seen.setdefault(path, setting._replace(value=leaf))
-                if first.value != leaf:
-                    where = f"{first.place} and {setting.place}" if first.place != setting.place else first.place
-                    raise InputError(f"{where}: two different values for {'.'.join(path)}; keep one")
-                if leaf != {} or not dig(given, path):
-                    given = planted(given, path, leaf)
+                _plant(given, seen, path, leaf, setting.place)
     values = {}
     for name, param in params.items():
         if given.get(name) is not None:
@@ -68,10 +74,23 @@ def bind(params: Mapping[str, Param], *layers: Iterable[Setting], partial: bool 
         elif not param.required:
             values[name] = None if param.default is None else convert(name, param, param.default)
         elif not partial:
-            raise InputError(
-                f'the parameter "{name}" is required; give it with --set {name}=... ({param.help.strip()})'
-            )
+            about = f" ({param.help.strip()})" if param.help else ""
+            raise InputError(f'the parameter "{name}" is required; give it with --set {name}=...{about}')
     return values
+
+
+def _plant(tree: Json, seen: _Seen, path: tuple[str, ...], leaf: Any, place: str) -> None:
+    """Put a leaf in `tree`. Each mapping on the way counts as the value {}, which disagrees with any other."""
+    for depth, key in enumerate(path, 1):
+        value = leaf if depth == len(path) else {}
+        first, first_place = seen.setdefault(path[:depth], (value, place))
+        if first != value:
+            where = place if first_place == place else f"{first_place} and {place}"
+            raise InputError(f"{where}: two different values for {'.'.join(path[:depth])}; keep one")
+        if value != {}:
+            tree[key] = value
+        else:
+            tree[key] = tree = tree[key] if isinstance(tree.get(key), dict) else {}
 
 
 def _leaves(value: Any, path: tuple[str, ...]) -> list[tuple[tuple[str, ...], Any]]:
@@ -87,9 +106,13 @@ def _read(params: Mapping[str, Param], setting: Setting) -> tuple[str, Any]:
         raise InputError(f'{setting.place}: no parameter "{name}"{hint}')
     param, value = params[name], setting.value
     if dot and param.type not in ("map", "object"):
-        raise InputError(f'{setting.place}: "{name}" is a {param.type} and has no entries; write {name}=VALUE')
+        raise InputError(f'{setting.place}: "{name}" has no entries, its type is {param.type}; write {name}=VALUE')
+    if param.type == "object" and entry.count(".") >= MAX_DEPTH:
+        raise InputError(f"{setting.place[:80]}: nested deeper than the limit of {MAX_DEPTH} levels; flatten it")
+    if setting.file and (param.type in ("integer", "number", "boolean") or param.choices):
+        value = value.strip()
     if setting.file and not dot and param.type in ("map", "object", "list"):
-        lines = [line.strip() for line in value.splitlines() if line.strip()]
+        lines = [line for line in map(trim, value.splitlines()) if line and not line.startswith("#")]
         plain = param.type == "list" and not any(line.startswith(("- ", "[")) for line in lines)
         value = lines if plain else parse_document(value, setting.file).data
     if dot:
