@@ -22,17 +22,17 @@ def is_loopback(url: str) -> bool:
         return False
 
 
-def _checked(url: str, source: str) -> str:
+def checked_url(url: str, source: str) -> str:
     try:
         parts = urlsplit(url.strip())
         sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         sound = False
-    if not sound or re.search(r"[\s\\@?#]", url.strip()):
+    if not sound or re.search(r"[^!-~]|[\\?#]", url.strip()) or "@" in parts.netloc:
         raise InputError(f"{source} is not a plain URL; write it like https://HOST/ or http://127.0.0.1:8642")
     if parts.scheme == "http" and not is_loopback(url.strip()):
         raise InputError(f"{source}: plain HTTP to {parts.hostname} would expose your token; use https")
-    return url.strip().rstrip("/")
+    return parts.geturl().rstrip("/")
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,13 @@ class Endpoints:
     @classmethod
     def resolve(cls, endpoint: str | None) -> "Endpoints":
         if endpoint := endpoint or os.environ.get("FIXER_ENDPOINT"):
-            return cls(_checked(endpoint, "the endpoint"), {})
+            return cls(checked_url(endpoint, "the endpoint"), {})
+        return cls.overridden()
+
+    @classmethod
+    def overridden(cls) -> "Endpoints":
         found = {name: url for name, url in sorted(os.environ.items()) if name.startswith(_OVERRIDE) and url}
-        return cls(None, {name.removeprefix(_OVERRIDE).lower(): _checked(url, name) for name, url in found.items()})
+        return cls(None, {name.removeprefix(_OVERRIDE).lower(): checked_url(url, name) for name, url in found.items()})
 
     @property
     def name(self) -> str:
@@ -69,7 +73,7 @@ class Endpoints:
         base = self.overrides.get(_GCLOUD_NAME.get(api, api))
         if not base:
             return url
-        # Some of gcloud's overrides already end in the service path, such as /compute/v1.
-        parts = path.split("/")
-        shared = next((size for size in (2, 1) if base.endswith("/" + "/".join(parts[:size]))), 0)
-        return "/".join([base, *parts[shared:]])
+        # Some of gcloud's overrides end in a service path, such as /compute/v1. The request brings its own version.
+        parts = urlsplit(base)
+        root = re.sub(rf"(/{re.escape(path.partition('/')[0])})?(/(v\d\w*|alpha|beta))?$", "", parts.path, count=1)
+        return f"{parts.scheme}://{parts.netloc}{root}/{path}"

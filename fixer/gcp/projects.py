@@ -3,13 +3,13 @@
 import configparser
 import os
 from collections.abc import Sequence
-from pathlib import Path
 
 from fixer.base.threads import in_parallel
 from fixer.gcp.client import Client
 from fixer.gcp.discovery import find_method
 from fixer.gcp.errors import ApiError
 from fixer.gcp.listing import items_of, pages
+from fixer.gcp.signin import gcloud_folder
 from fixer.gcp.values import Json
 
 _VARIABLES = ("CLOUDSDK_CORE_PROJECT", "GOOGLE_CLOUD_PROJECT", "GOOGLE_PROJECT", "GCLOUD_PROJECT")
@@ -42,10 +42,9 @@ def projects_under(client: Client, roots: Sequence[str]) -> tuple[list[str], dic
 
 def default_project() -> str | None:
     """The project of the usual variables, or else of gcloud's active configuration."""
-    if project := next(filter(None, map(os.environ.get, _VARIABLES)), None):
+    if project := next(filter(None, (os.environ.get(name, "").strip() for name in _VARIABLES)), None):
         return project
-    home = Path(os.environ["APPDATA"]) if "APPDATA" in os.environ else Path.home() / ".config"
-    folder = Path(os.environ.get("CLOUDSDK_CONFIG") or home / "gcloud")
+    folder = gcloud_folder()
     settings = configparser.ConfigParser(interpolation=None)
     try:
         marker = folder / "active_config"

@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass
 
 import urllib3
-from urllib3.exceptions import ConnectTimeoutError, HTTPError, ProxyError, SSLError
 
 from fixer import __version__
 from fixer.base.errors import FixerError
@@ -12,10 +11,9 @@ from fixer.gcp.connections import Connections
 from fixer.gcp.credentials import Identity
 from fixer.gcp.discovery import Request
 from fixer.gcp.endpoints import Endpoints, is_loopback
-from fixer.gcp.errors import ApiError, Cause, response_error
+from fixer.gcp.errors import response_error
 from fixer.gcp.values import Json
 
-CONNECT_SECONDS = 3
 READ_SECONDS = 60
 _HEADERS = {"user-agent": f"fixer/{__version__} (gzip)", "accept-encoding": "gzip"}
 
@@ -40,33 +38,40 @@ class Transport:
         if is_write(request) and not self.commit:
             raise DryRunViolation(f"refused to send {request.method.verb} {request.url} during a dry run")
         url = self.endpoints.route(request.url)
-        signed = {} if is_loopback(url) else self.identity.headers()
-        response = self._exchange(request, url, signed)
-        if response.status == 401 and signed:
-            response = self._exchange(request, url, self.identity.headers(rejected=signed["authorization"]))
-        if 200 <= response.status < 300:
-            try:
-                # A read that says nothing must not pass for an empty listing.
-                reply = json.loads(response.data or (b"{}" if is_write(request) else b""))
-            except ValueError:
-                reply = None
-            if isinstance(reply, dict):
-                return reply
-        raise response_error(response.status, response.headers, response.data)
+        if is_loopback(url):
+            response = self._exchange(request, url, self.identity.billing)
+            return _reply(request, response, response.data)
+        return self._send_signed(request, url)
 
-    def _exchange(self, request: Request, url: str, signed: dict[str, str]) -> urllib3.BaseHTTPResponse:
-        headers = _HEADERS | request.headers | signed
+    def _send_signed(self, request: Request, url: str) -> Json:
+        signed = self.identity.headers()
+        response = self._exchange(request, url, signed)
+        if response.status == 401 and (renewed := self.identity.headers(rejected=signed["authorization"])) != signed:
+            signed, response = renewed, self._exchange(request, url, renewed)
+        data, authorization = response.data, signed["authorization"]
+        if response.status >= 300 or not data.startswith(b"{"):  # A gateway's error page may quote the request.
+            data = data.replace(authorization.removeprefix("Bearer ").encode(), b"(hidden)")
+        if response.status == 401:
+            raise self.identity.rejection(response_error(401, response.headers, data))
+        self.identity.accepted(authorization)
+        return _reply(request, response, data)
+
+    def _exchange(self, request: Request, url: str, identifying: dict[str, str]) -> urllib3.BaseHTTPResponse:
+        headers = _HEADERS | request.headers | identifying
         body = None
         if request.body is not None:
             body = json.dumps(request.body).encode()
             headers["content-type"] = "application/json"
-        timeout = urllib3.Timeout(connect=CONNECT_SECONDS, read=min(self.timeout, READ_SECONDS))
+        return self.connections.request(request.method.verb, url, body, headers, min(self.timeout, READ_SECONDS))
+
+
+def _reply(request: Request, response: urllib3.BaseHTTPResponse, data: bytes) -> Json:
+    if 200 <= response.status < 300:
         try:
-            return self.connections.request(request.method.verb, url, body=body, headers=headers, timeout=timeout)
-        except HTTPError as error:
-            host, detail = url.split("/")[2], error.__cause__ or error.args[-1]
-            if isinstance(error, SSLError) and "CERTIFICATE_VERIFY_FAILED" in str(error):
-                raise ApiError(Cause.UNSENT, f"{host} is not trusted ({detail}); see REQUESTS_CA_BUNDLE") from error
-            if isinstance(error, ConnectTimeoutError | ProxyError):  # Includes a refusal and an unknown host.
-                raise ApiError(Cause.UNSENT, f"cannot reach {host}: {detail}") from error
-            raise ApiError(Cause.UNCERTAIN, f"no reply from {host}: {detail}") from error
+            # A read that says nothing must not pass for an empty listing.
+            reply = json.loads(data or (b"{}" if is_write(request) else b""))
+        except ValueError:
+            reply = None
+        if isinstance(reply, dict):
+            return reply
+    raise response_error(response.status, response.headers, data)
