@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _HARD_SPACE = "this line has a non-breaking space, as text from a web page often does; type ordinary spaces"
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels; flatten it"
 _UNQUOTED = "; inside {...} or [...], or when it holds ': ', a ${...} expression needs quotes"
 
 
@@ -37,6 +39,18 @@ class Document:
 
     def place(self, location: Sequence[str | int] = ()) -> str:
         return f"{self.source}:{self.line(location)}"
+
+
+@contextmanager
+def placed(place: str) -> Iterator[None]:
+    """Say where a mistake was made, unless its message already starts with a place in the same file."""
+    try:
+        yield
+    except InputError as error:
+        file = re.match(r".*?(:|, row |, item )(?=[0-9])", place)
+        if not place or (file and str(error).startswith(file[0])):
+            raise
+        raise InputError(f"{place}: {error}") from None
 
 
 def load_document(path: str | Path, limit: int = MIB) -> Document:
@@ -69,6 +83,8 @@ def _explain(error: yaml.YAMLError, text: str, source: str) -> str:
         odd = re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]", text)
         number = text.count("\n", 0, odd.start() if odd else 0) + 1
         return f"{source}:{number}: a control character is not valid YAML; remove it, or escape it in double quotes"
+    if "nesting depth" in str(error.problem):  # A recent libyaml has a limit of its own, which it meets first.
+        return f"{source}:{error.problem_mark.line + 1}: {_TOO_DEEP}"
     lines = text.split("\n")
     index = min(error.problem_mark.line, len(lines) - 1)
     hint = "; check the indentation, quotes and brackets"
@@ -119,9 +135,14 @@ class _Builder:
     def refuse(self, event: Any, problem: str) -> InputError:
         return InputError(f"{self.source}:{_line(event)}: {problem}")
 
+    def check_spaces(self, event: Any) -> None:
+        """To YAML a non-breaking space is a letter, so it silently turns structure into text."""
+        if not event.style and re.search(r"^[\w.-]*:\xa0|^-?\xa0|\xa0$", event.value):
+            raise self.refuse(event, _HARD_SPACE)
+
     def descend(self, event: Any, depth: int) -> None:
         if depth > MAX_DEPTH:
-            raise self.refuse(event, f"nested deeper than the limit of {MAX_DEPTH} levels; flatten it")
+            raise self.refuse(event, _TOO_DEEP)
         self.deepest = max(self.deepest, depth)
 
     def value(self, event: Any, at: Location) -> Any:
@@ -133,6 +154,7 @@ class _Builder:
         start, outer, self.deepest = self.size, self.deepest, 0
         self.descend(event, len(at))
         if isinstance(event, yaml.ScalarEvent):
+            self.check_spaces(event)
             self.size += 1 + len(event.value) // 100
             result = event.value if event.style or event.tag else _scalar(event.value)
         elif isinstance(event, yaml.SequenceStartEvent):
@@ -167,8 +189,7 @@ class _Builder:
             if not isinstance(event, yaml.ScalarEvent):
                 raise self.refuse(event, f"a key must be text{_UNQUOTED}")
             key, here = event.value, (*at, event.value)
-            if key.startswith("\xa0") and not event.style:
-                raise self.refuse(event, _HARD_SPACE)
+            self.check_spaces(event)
             if key in own:
                 raise self.refuse(event, f'"{key}" is already set on line {self.lines[here]}; keep one of them')
             self.lines[here] = _line(event)

@@ -1,5 +1,6 @@
 """Check a document against a pydantic model, reporting every mistake with its line."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeVar
 
@@ -8,7 +9,16 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from fixer.base.documents import Document, Location
 from fixer.base.errors import InputError, nearest
 
+MAX_MISTAKES = 30
+
 M = TypeVar("M", bound=BaseModel)
+
+# Pydantic's own words for these are Python's.
+_SHAPES = {
+    **dict.fromkeys(("model_type", "dict_type"), "expected a mapping of keys to values"),
+    **dict.fromkeys(("tuple_type", "list_type"), "expected a list, with - before each item"),
+    "too_short": "expected at least one item",
+}
 
 
 class Model(BaseModel):
@@ -27,13 +37,19 @@ def validated(model: type[M], document: Document) -> M:
     if not isinstance(document.data, dict):
         keys = ", ".join(name for name, spec in model.model_fields.items() if spec.is_required())
         raise InputError(f"{document.source}: expected a YAML mapping{keys and ' with the keys ' + keys}")
-    version = document.data.get("version")
+    data, version = document.data, document.data.get("version")
+    if isinstance(version, str) and re.fullmatch(r"[0-9]{1,4}(\.0)?", version) and "version" in model.model_fields:
+        version = int(float(version))
+        data = data | {"version": version}
     if isinstance(version, int) and version > 1:
         raise InputError(f"{document.place(['version'])}: version {version} is newer than this fixer; upgrade fixer")
     try:
-        return model.model_validate(document.data)
+        return model.model_validate(data)
     except ValidationError as error:
-        raise mistakes(document, ((e["loc"], _explain(model, e)) for e in error.errors())) from error
+        found = error.errors()
+        # A list whose items are all wrong is not also too short.
+        found = [each for each in found if each["type"] != "too_short" or not each["input"]][:MAX_MISTAKES]
+        raise mistakes(document, ((each["loc"], _explain(model, each)) for each in found)) from error
 
 
 def mistakes(document: Document, found: Iterable[tuple[Location, str]]) -> InputError:
@@ -50,7 +66,7 @@ def _explain(model: type[BaseModel], error: Mapping[str, Any]) -> str:
         return f'unknown key "{where}"' + nearest(key, known - {key}, "remove it")
     if error["type"] == "missing":
         return f'"{where}" is missing; add it'
-    if error["type"] == "model_type":
-        return f"{where}: expected a mapping of keys to values"
+    if error["type"] in _SHAPES:
+        return f"{where}: {_SHAPES[error['type']]}"
     problem = str(error["msg"]).removeprefix("Value error, ").replace("Input should be", "expected")
     return f"{where}: {problem}" if where else problem

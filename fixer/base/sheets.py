@@ -12,6 +12,7 @@ from fixer.base.errors import InputError
 HEADER_WITHIN = 50
 """Lines that hold something. A header further down is not looked for."""
 
+_LONGEST_HEADER = 100_000
 _SEPARATORS = ",;\t|"
 _FILLED_LINE = re.compile(r"^[ \t,;|]*+[^\n].*", re.MULTILINE)
 # The last is an undecoded byte A0, which is a non-breaking space in every Windows code page for an alphabet.
@@ -49,11 +50,12 @@ def find_sheet(text: str, source: str, key: str, known: Callable[[str], bool]) -
     declared = re.match(r'"?sep=(.)"?[,;\t ]*\n', text, re.IGNORECASE)
     lines, candidates = [], []
     for _, line in zip(range(HEADER_WITHIN), _FILLED_LINE.finditer(text), strict=False):
-        lines.append((text.count("\n", 0, line.start()) + 1, line[0]))
+        number, head = text.count("\n", 0, line.start()) + 1, line[0][:_LONGEST_HEADER]
+        lines.append((number, head))
         for separator in dict.fromkeys((declared[1].strip('"') if declared else "") + _SEPARATORS):
-            if key in line[0].lower() and key in map(str.lower, cells := _cells(line[0], separator)):
+            if key in head.lower() and key in map(str.lower, cells := _cells(head, separator)):
                 rank = (1, 0) if any(map(known, cells)) else (0, len(cells))
-                candidates.append((rank, lines[-1][0], line.start(), separator))
+                candidates.append((rank, number, line.start(), separator))
     if not candidates:
         return None
     _, first, start, separator = max(candidates, key=lambda candidate: candidate[0])
