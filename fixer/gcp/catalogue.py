@@ -9,12 +9,13 @@ from typing import Literal
 from fixer.base.documents import load_document
 from fixer.base.errors import InputError, nearest
 from fixer.base.models import Model, validated
-from fixer.gcp.derived import derive, labelled, readers
+from fixer.gcp.derived import derive, labelled, pattern_of, readers
 from fixer.gcp.discovery import find_method, load_api, versions
+from fixer.gcp.entries import check_kinds
 from fixer.gcp.kinds import Kind, KindEntry
-from fixer.gcp.names import Ref, match, split_name
+from fixer.gcp.names import Ref, fits, match, split_name
 
-_SHIPPED = Path(__file__).with_name("catalogue.yaml")
+SHIPPED = Path(__file__).with_name("catalogue.yaml")
 
 
 class KindFile(Model):
@@ -24,20 +25,20 @@ class KindFile(Model):
 
 class Catalogue:
     def __init__(self, files: Iterable[Path] = ()) -> None:
-        self._files = [_SHIPPED, *files]
+        self._files = [*files, SHIPPED]
         self._derived: dict[str, Kind] = {}
         self._lock = threading.Lock()
 
     @cached_property
     def curated(self) -> dict[str, Kind]:
+        """A team's kinds come first and win, so that a new release cannot displace them."""
         kinds: dict[str, Kind] = {}
         for path in self._files:
             document = load_document(path)
-            for name, entry in validated(KindFile, document).kinds.items():
-                if name in kinds or not entry.collections:
-                    problem = "is already defined; rename it" if name in kinds else "needs a collection"
-                    raise InputError(f'{document.place(["kinds", name])}: kind "{name}" {problem}')
-                kinds[name] = Kind(name, entry)
+            own = {name: Kind(name, entry) for name, entry in validated(KindFile, document).kinds.items()}
+            if path != SHIPPED:  # Checking reads each API's document, which is too slow for every start.
+                check_kinds(document, own, kinds)
+            kinds |= {name: kind for name, kind in own.items() if name not in kinds}
         return kinds
 
     def everything(self) -> list[Kind]:
@@ -66,8 +67,14 @@ class Catalogue:
         """Kinds by name, where `all` stands for the curated ones that have labels."""
         found: list[Kind] = []
         for name in names:
-            found += [kind for kind in self.curated.values() if kind.label_path] if name == "all" else [self.kind(name)]
+            found += self._all() if name == "all" else [self.kind(name)]
         return list(dict.fromkeys(found))
+
+    def _all(self) -> list[Kind]:
+        first: dict[str, Kind] = {}
+        for kind in self.curated.values():
+            first.setdefault(kind.collection, kind)
+        return [kind for kind in first.values() if kind.label_path and kind.entry.in_all]
 
     def ref(self, text: str, among: Sequence[Kind] = ()) -> Ref:
         """Parse a full name, a self link or a relative name. `among` limits the kinds that it may be."""
@@ -79,9 +86,11 @@ class Catalogue:
             raise InputError(f'"{text}" could be any of {choices}; give --kind or the full name')
         if found:
             return found.popitem()[1]
+        if len(among) > 4:
+            raise InputError(f'"{text}" is of none of the {len(among)} chosen kinds; check it, or leave out --kind')
         if among:
-            patterns = " or ".join(pattern for kind in among[:4] for pattern in kind.entry.collections.values())
-            raise InputError(f'"{text}" does not name a {" or ".join(k.name for k in among[:4])}; expected {patterns}')
+            patterns = " or ".join(pattern for kind in among for pattern in kind.entry.collections.values())
+            raise InputError(f'"{text}" does not name a {" or ".join(k.name for k in among)}; expected {patterns}')
         if service and (ref := self._derive_for(service, path)):
             return ref
         raise InputError(f'"{text}" fits no known kind; check it, and give --kind or its full //SERVICE/... name')
@@ -90,13 +99,11 @@ class Catalogue:
         for kind in list(self._derived.values()):
             if kind.service == service and not kind.curated and (ref := match(kind, path)):
                 return ref
-        shape = path.replace("/global/", "/").split("/")[::2]
         for version in versions(service):
             for get in readers(load_api(service, version)):
-                if get.pattern.replace("/global/", "/").split("/")[::2] == shape:
+                if fits(pattern_of(get), path):
                     kind = derive(get)
-                    if ref := match(self._keep(kind.name, kind), path):
-                        return ref
+                    return match(self._keep(kind.name, kind), path)
         return None
 
     def _keep(self, name: str, kind: Kind) -> Kind:

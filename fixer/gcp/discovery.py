@@ -17,6 +17,9 @@ from fixer.gcp.values import Json
 
 _SUPPLEMENT = Path(__file__).with_name("supplement")
 _DOCUMENT_OF = {"sql": "sqladmin"}  # Method ids that do not start with their document's name.
+_PREFERRED = {"dns.v1"}  # Google documents no later version, though it publishes one.
+_BEFORE_NAME = re.compile(r"(?:[^/{]+/)*?(?=projects/|\{\+)")
+_THROUGH_VERSION = re.compile(r"(?:[^/{]+/)*?(?:v\d[^/]*|alpha|beta)/")
 _loading = threading.RLock()
 
 
@@ -75,7 +78,8 @@ class Method:
     def base(self) -> str:
         """The URL path that comes before a resource's relative name, such as `compute/v1/`."""
         path = self.api.document["servicePath"] + self.spec["path"]
-        return re.split(r"(?<![^/])(?:\{|projects/|b(?:/|$))", path, maxsplit=1)[0]
+        found = _BEFORE_NAME.match(path) or _THROUGH_VERSION.match(path)
+        return found[0] if found else str(self.api.document["servicePath"])
 
     @cached_property
     def pattern(self) -> str:
@@ -89,7 +93,7 @@ class Method:
         return "requestId" if "requestId" in self.parameters else None
 
     def build(self, args: Json, body: Any = None, host: str = "", project: str = "") -> Request:
-        keywords = {re.sub(r"\W", "_", name): self._argument(name, value) for name, value in args.items()}
+        keywords = {re.sub(r"\W", "_", name): self.argument(name, value) for name, value in args.items()}
         with _loading:
             build = self._builder
         try:
@@ -100,7 +104,7 @@ class Method:
         headers = {name: value for name, value in made.headers.items() if name == "x-goog-api-version"}
         return Request(self, url.replace(self.api.host, host, 1) if host else url, body, headers, project)
 
-    def _argument(self, name: str, value: Any) -> Any:
+    def argument(self, name: str, value: Any) -> Any:
         if name not in self.parameters:
             raise InputError(f'{self.id} has no argument "{name}"' + nearest(name, self.parameters))
         spec = self.parameters[name]
@@ -150,10 +154,11 @@ def _bundled() -> dict[str, dict[str, Path]]:
     return found
 
 
-def _preference(path: Path) -> tuple[bool, bool, bool, list[int]]:
+def _preference(path: Path) -> tuple[bool, bool, bool, bool, list[int]]:
     version = path.stem.split(".", 1)[1]
     numbers = [-int(digits) for digits in re.findall(r"\d+", version)]
-    return "alpha" in version, "beta" in version, not re.fullmatch(r"v[\d.]+", version), numbers
+    unusual = not re.fullmatch(r"v[\d.]+", version)
+    return path.stem not in _PREFERRED, "alpha" in version, "beta" in version, unusual, numbers
 
 
 def api_names() -> list[str]:

@@ -12,6 +12,9 @@ from fixer.base.models import Model
 from fixer.gcp.schema import Schema
 from fixer.gcp.values import Json, canonical, dig, planted
 
+ENVIRONMENTS = re.compile(r"env|.*[eE]nv(ironment)?Variables")
+"""The names of fields that hold environment variables, which are secrets as often as metadata is."""
+
 
 class WriteRule(Model):
     """What the discovery document does not say about writing a field."""
@@ -25,6 +28,12 @@ class WriteRule(Model):
     """The body is this part of the resource."""
     whole: bool = False
     """The body must repeat every other field of the resource, or of `root`."""
+    repeats: tuple[str, ...] = ()
+    """Other fields that the body must repeat. They lie under the same top-level field as the one written."""
+    top_level: bool = False
+    """The mask takes top-level fields only, so a nested change resends the field around it."""
+    alone: bool = False
+    """A request may change one field only."""
     merges: bool = False
     """The server merges maps, so only the changed keys are sent."""
     removal: Literal["omit", "send-null", "send-empty", "mask"] = "omit"
@@ -48,6 +57,8 @@ class WriteRule(Model):
     """The machine must be stopped."""
     final: str | None = None
     """Why a change cannot be undone."""
+    refused: str | None = None
+    """Why the field must not be written at all."""
     notice: str | None = None
     permissions: tuple[str, ...] = ()
     """IAM permissions, where they are not the kind's prefix and the method's name."""
@@ -128,6 +139,8 @@ class Field:
             raise InputError(f'"{key}" in {self.name} cannot be empty: this API removes such keys; use `remove`')
         if not key:
             raise InputError(f"a key in {self.name} is empty; name it")
+        if self.rule.removal == "mask" and not re.fullmatch(r"[\w.-]+", key):
+            raise InputError(f'"{key[:80]}" in {self.name} cannot be named in a mask; use letters, digits, _ and -')
         if self.is_labels and value is None and re.search(r"[\s,;=A-Z]", key):
             raise InputError(f'no label can be called "{key[:80]}"; name one lower-case key at a time')
         if self.is_labels and value is not None:

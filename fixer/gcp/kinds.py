@@ -1,14 +1,22 @@
 """A kind of resource: how it is named, listed and written. The entries themselves are in catalogue.yaml."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from fixer.base.errors import InputError
 from fixer.base.models import Model
 from fixer.gcp.discovery import Api, load_api
-from fixer.gcp.fields import Field, WriteRule
+from fixer.gcp.fields import ENVIRONMENTS, Field, WriteRule
 from fixer.gcp.schema import Schema
+
+_UNWRITABLE = {
+    "output only": "is output only, so no call can change it",
+    "input only": "is input only, so a change to it cannot be read back",
+    "immutable": "is immutable, so only a new resource can have another value",
+    "identifier": "identifies the resource, so it cannot be changed",
+}
 
 
 class Listing(Model):
@@ -19,6 +27,8 @@ class Listing(Model):
     """The API takes `-` for every location."""
     locations: str | None = None
     """The id of the method that lists locations, if it is not the API's own `projects.locations.list`."""
+    extra_locations: tuple[str, ...] = ()
+    """Locations which that method leaves out."""
     parent: str | None = None
     """The kind to list first, for resources that live in another."""
     id: str = "name"
@@ -37,6 +47,8 @@ class KindEntry(Model):
     version: str
     collections: dict[str, str]
     """Each discovery collection, with the pattern of its relative names."""
+    aliases: tuple[str, ...] = ()
+    """Other spellings of the first collection's pattern, with the same variables."""
     service: str | None = None
     """The host in full resource names, if it is not the API's name."""
     host: str | None = None
@@ -54,6 +66,8 @@ class KindEntry(Model):
     """A field that lists the resources to which this one is attached."""
     permissions: str | None = None
     """The prefix of its IAM permissions, such as `compute.disks`."""
+    in_all: bool = True
+    """`--kind all` covers it, if it has labels."""
     notice: str | None = None
 
 
@@ -85,9 +99,20 @@ class Kind:
         parts = tuple(path.split(".") if isinstance(path, str) else path)
         if parts == ("labels",):
             if not self.label_path:
-                raise InputError(f"{self.name} resources have no labels")
+                if "labels" in self.schema.fields:
+                    raise InputError(f"{self.name} resources have no labels that their API lets anyone change")
+                raise InputError(f"{self.name} resources have no labels: Google does not offer them for this type")
             parts = self.label_path
         return self._fields.get(parts) or self._fields.setdefault(parts, self._describe(parts))
+
+    def writable(self) -> list[Field]:
+        """The top-level fields that `ensure` takes, and the nested ones with rules of their own."""
+        found = {}
+        for name in sorted({*self.schema.fields, *self.entry.fields}):
+            with suppress(InputError):
+                field = self.field(name)
+                found[field.name] = field
+        return list(found.values())
 
     def locate(self, path: Sequence[str]) -> tuple[Field, str | None]:
         """The field that an edit's path lies in, and the member's key if the edit is to one member."""
@@ -105,13 +130,25 @@ class Kind:
             if schema.shape in ("map", "list"):
                 raise InputError(f'"{above}" is a {schema.shape}; name its members under `{above}: {{set: ...}}`')
             schema = schema.field(part, f"{self.name} {above}".strip())
-            if schema.output_only and name not in self.entry.fields:
-                raise InputError(f'"{name}" on {self.name} is output only, so no call can change it')
-        own = [rule for key, rule in self.entry.fields.items() if f"{name}.".startswith(f"{key}.")]
+            if schema.behaviour and name not in self.entry.fields:
+                raise InputError(f'"{name}" on {self.name} {_UNWRITABLE[schema.behaviour]}')
+        own = [self.entry.fields[key] for key in sorted(self.entry.fields) if f"{name}.".startswith(f"{key}.")]
         if not own and not self.entry.update:
-            writable = ", ".join(self.entry.fields) or "nothing"
-            raise InputError(f'"{name}" on {self.name} has no update method; `ensure` writes {writable}, so use `call`')
+            writable = f"`ensure` writes only {', '.join(self.entry.fields)}, so " if self.entry.fields else ""
+            raise InputError(f'"{name}" on {self.name} has no update method that is safe to use; {writable}use `call`')
         rule = self.entry.update or own[0]
         for override in own:
             rule = rule.model_copy(update={key: getattr(override, key) for key in override.model_fields_set})
+        if why := self._objection(name, schema, rule):
+            raise InputError(f'"{name}" on {self.name} cannot be written with `ensure`: {why}')
+        if schema.shape == "map" and ENVIRONMENTS.fullmatch(path[-1]):
+            rule = rule.model_copy(update={"secret": True})
         return Field(path, schema, rule, path == self.label_path)
+
+    def _objection(self, name: str, schema: Schema, rule: WriteRule) -> str | None:
+        if name in ("name", "kind", "selfLink", "etag", rule.token):
+            return "the service uses it to tell resources or their versions apart"
+        resent = schema.shape == "list" or not rule.merges
+        if resent and name not in self.entry.fields and schema.hides_input():
+            return "it holds input-only values, which resending it would lose; name a field inside it, or use `call`"
+        return rule.refused

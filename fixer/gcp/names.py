@@ -12,12 +12,21 @@ from fixer.gcp.discovery import Method, Request
 from fixer.gcp.kinds import Kind
 from fixer.gcp.values import Json
 
-_LINK = re.compile(r"(?:https:)?//([a-z0-9.-]+)\.googleapis\.com/(.+)")
+BUCKETS = "projects/_/buckets/"
+_LINK = re.compile(r"(?:https:)?//([a-z0-9.-]+?)(?:\.[a-z0-9-]+\.rep)?(?:\.mtls)?\.googleapis\.com/(.+)")
 _VERSIONED = re.compile(r"(?:([a-z]+)/)?(?:v\d\w*|beta|alpha)/(?:admin/)?(.+)")
 _SERVICES = {"cloudsql": "sqladmin", "sql": "sqladmin", "bigtable": "bigtableadmin"}  # Other names for the same API.
-_LOCATION = re.compile(r"(?:^|/)(?:locations|zones|regions)/([^/]+)")
-_BUCKETS = "projects/_/buckets/"
+_LOCATION = re.compile(r"(?:[^/]+/[^/]+/)??(?:(?:locations|zones|regions)/([^/]+)|(global)/)")
+_ZONE = re.compile(r"([a-z]+-[a-z]+[0-9]+)-.+", re.IGNORECASE)
+_ODD = re.compile(r"""[\s?#*\\"'<>{}`$|;]|(?:^|/)(?:|\.|\.\.|-)(?:/|$)""")
 _FORMS = "use //SERVICE.googleapis.com/projects/..., a self link, projects/..., or a bare name with --project"
+
+
+def is_sound(path: str) -> bool:
+    """Whether a relative name can mean one resource only. Of all ids, only a BigQuery table's may hold spaces."""
+    above, tables, table = path.partition("/tables/")
+    plain = above + tables + table.replace(" ", "_")
+    return path.isprintable() and not path.endswith(" ") and not _ODD.search(plain)
 
 
 def split_name(text: str) -> tuple[str | None, str]:
@@ -29,13 +38,9 @@ def split_name(text: str) -> tuple[str | None, str]:
         service, path = link[1].rpartition("-")[2], link[2]
         if text.lstrip().startswith("https:") and (versioned := _VERSIONED.fullmatch(path)):
             service, path = versioned[1] if service == "www" else service, unquote(versioned[2])
-    if service == "storage" and not path.startswith(_BUCKETS):
-        path = _BUCKETS + path.removeprefix("b/")
-    if (
-        {"", ".", "..", "-"} & set(path.split("/"))
-        or re.search(r"[\s?#*\\\"'<>{}`$|;]", path)
-        or not path.isprintable()
-    ):
+    if service == "storage" and not path.startswith(BUCKETS):
+        path = BUCKETS + path.removeprefix("b/")
+    if not is_sound(path):
         raise InputError(f'"{text[:200]}" is not a resource name; {_FORMS}')
     return service and f"{_SERVICES.get(service, service)}.googleapis.com", path
 
@@ -45,34 +50,45 @@ def _matcher(pattern: str) -> re.Pattern[str]:
     return re.compile(re.escape(pattern).replace(r"\*", "([^/]+)"))
 
 
+def fits(pattern: str, path: str) -> re.Match[str] | None:
+    # Comparing the depth first spares compiling most patterns.
+    return _matcher(pattern).fullmatch(path) if pattern.count("/") == path.count("/") else None
+
+
 def match(kind: Kind, path: str) -> "Ref | None":
     for collection, pattern in kind.entry.collections.items():
-        if _matcher(pattern).fullmatch(path):
+        if fits(pattern, path):
             return Ref(kind, collection, path)
+    for alias in kind.entry.aliases:
+        if found := fits(alias, path):
+            usual = kind.entry.collections[kind.collection].replace("*", "{}")
+            return Ref(kind, kind.collection, usual.format(*found.groups()))
     return None
 
 
 def location_in(path: str) -> str:
-    found = _LOCATION.search(path)
-    return found[1] if found else "global" if "/global/" in path else ""
+    found = _LOCATION.match(path)
+    return found[1] or found[2] if found else ""
 
 
 def region_of(location: str) -> str:
-    return "-".join(location.split("-")[:2])
+    zone = _ZONE.fullmatch(location)
+    return zone[1] if zone else location
 
 
 def within(location: str, wanted: Sequence[str]) -> bool:
     """A region covers its zones. Nothing wanted means everywhere."""
-    return not wanted or any(each.lower() in (location.lower(), region_of(location)) for each in wanted)
+    return not wanted or any(each.lower() in (location.lower(), region_of(location.lower())) for each in wanted)
 
 
 def path_arguments(method: Method, path: str) -> Json:
     """Fill a method's path from a relative name: whole, where it takes a name, or else variable by variable."""
     names = method.path_parameters
-    if len(names) == 1 and "/" in method.parameters[names[0]].get("pattern", "").replace("[^/]", ""):
+    pattern = method.parameters[names[0]].get("pattern", "") if len(names) == 1 else ""
+    if "{+" in method.spec["path"] and "/" in pattern.replace("[^/]", ""):
         return {names[0]: path}
-    values = [part for part in path.replace("/global/", "/").split("/")[1::2] if part != "_"]
-    return dict(zip(names, values, strict=False))
+    steps = zip(method.pattern.split("/"), path.replace(BUCKETS, "b/", 1).split("/"), strict=False)
+    return dict(zip(names, (part for step, part in steps if step.startswith("*")), strict=False))
 
 
 def host_for(kind: Kind, method: Method, location: str) -> str:
@@ -107,7 +123,7 @@ class Ref:
 
     def parts(self) -> dict[str, str]:
         """What expressions see as `ref`."""
-        parent = self.path.rsplit("/", 2)[0]
+        parent = self.path.rsplit("/", 2)[0] if self.path.count("/") > 1 else ""
         where = {"project": self.project, "location": self.location, "parent": parent}
         return where | {"id": self.id, "name": self.path, "kind": self.kind.name}
 

@@ -9,6 +9,7 @@ from fixer.base.errors import InputError, nearest
 from fixer.gcp.values import Json, as_text
 
 _DEFAULTS: dict[str, Any] = {"string": "", "boolean": False, "integer": 0, "number": 0.0, "list": [], "map": {}}
+_BEHAVIOUR = re.compile(r"(?:(?:Optional|Required)\. )?\[?(output only|input only|immutable|identifier)[].]", re.I)
 _EXPECTED = {"string": "text", "boolean": "true or false", "integer": "a whole number", "number": "a number"}
 
 
@@ -16,12 +17,18 @@ _EXPECTED = {"string": "text", "boolean": "true or false", "integer": "a whole n
 class Schema:
     node: Json
     named: Json
-    output_only: bool = False
+    behaviour: str = ""
+    """`output only`, `input only`, `immutable` or `identifier`, for a field that cannot be changed and read back."""
 
     @classmethod
     def of(cls, node: Json, named: Json) -> "Schema":
-        output_only = node.get("readOnly") or node.get("description", "")[:13].lower() == "[output only]"
-        return cls(named[node["$ref"]] if "$ref" in node else node, named, bool(output_only))
+        marked = _BEHAVIOUR.match(node.get("description", ""))
+        behaviour = "output only" if node.get("readOnly") else marked[1].lower() if marked else ""
+        return cls(named[node["$ref"]] if "$ref" in node else node, named, behaviour)
+
+    @property
+    def output_only(self) -> bool:
+        return self.behaviour == "output only"
 
     @property
     def shape(self) -> str:
@@ -48,6 +55,17 @@ class Schema:
             owner = owner or self.node.get("id", f"a value of type {self.shape}")
             raise InputError(f'no field "{name}" on {owner}' + nearest(name, self.fields))
         return Schema.of(self.fields[name], self.named)
+
+    def hides_input(self, seen: set[int] | None = None) -> bool:
+        """Whether some part, such as a password, is never read back, and so is lost when the value is resent."""
+        seen = set() if seen is None else seen
+        if self.behaviour == "input only":
+            return True
+        if id(self.node) in seen or self.shape not in ("object", "list", "map"):
+            return False
+        seen.add(id(self.node))
+        parts = map(self.field, self.fields) if self.shape == "object" else [self.member]
+        return any(part.hides_input(seen) for part in parts)
 
     def view(self, value: Any, used: Container[str], optional: Container[str], depth: int = 0) -> Any:
         """A response as expressions expect it: the `used` fields present, and 64-bit integers as numbers.

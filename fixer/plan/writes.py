@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,14 +9,12 @@ from typing import Any
 from fixer.base.errors import InputError
 from fixer.gcp.derived import mask_name, wrapper_name
 from fixer.gcp.discovery import Request
-from fixer.gcp.fields import Field
+from fixer.gcp.fields import ENVIRONMENTS, Field
 from fixer.gcp.names import Ref
 from fixer.gcp.values import Json, dig, planted
 from fixer.plan.results import Edit
 from fixer.plan.rule import applied
 from fixer.plan.secrets import HIDDEN, conceal, scrub
-
-_ENVIRONMENTS = re.compile(r"env|.*[eE]nv(ironment)?Variables")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +50,7 @@ def next_write(ref: Ref, state: Json, edits: Sequence[Edit], secrets: Sequence[s
     first = located[0][1]
     if first.rule.add and first.rule.remove:
         return _member_write(ref, first, [(edit, key) for edit, field, key in located if field is first], secrets)
-    route = (first.rule.method, first.rule.args)
-    together = [entry for entry in located if (entry[1].rule.method, entry[1].rule.args) == route]
+    together = [entry for entry in located if _route(entry[1]) == _route(first)]
     edits = [edit for edit, _, _ in together]
     goal = applied(ref.kind, edits, state)
     keys: dict[Field, list[str | None]] = {}
@@ -64,15 +60,30 @@ def next_write(ref: Ref, state: Json, edits: Sequence[Edit], secrets: Sequence[s
     sent = shown = goal if first.rule.whole else {}
     mask: list[str] = []
     for field, changed in keys.items():
-        if field.is_labels:
+        if field.is_labels and any(key not in field.members(state) for key in changed):
             field.check_count(len(field.members(goal)))
-        sent = planted(sent, field.path, _value(field, changed, goal))
-        shown = planted(shown, field.path, _value(field, changed, _others_hidden(field, changed, goal)))
-        mask += [f"{field.name}.{key}" for key in changed] if field.rule.removal == "mask" else [field.name]
+        sent = planted(sent, *_part(field, changed, state, goal))
+        shown = planted(shown, *_part(field, changed, state, _others_hidden(field, changed, goal)))
+        for path in field.rule.repeats:
+            if (value := dig(state, path)) is not None:
+                sent, shown = (planted(body, path.split("."), value) for body in (sent, shown))
+        mask += [path for path in _mask(field, changed) if path not in mask]
     request = _request(ref, first, state, sent, mask)
-    if first.rule.whole:
+    if first.rule.whole or not all(field.is_map for field in keys):
         shown = _environments_hidden(shown)
     return Write.of(request, secrets, edits, None if shown == sent else _request(ref, first, state, shown, mask).body)
+
+
+def _route(field: Field) -> tuple[Any, ...]:
+    """Equal for fields that one request can carry."""
+    rule = field.rule
+    return rule.method, rule.args, rule.root, rule.whole, rule.token, rule.add, rule.alone and field.path
+
+
+def _mask(field: Field, changed: list[str | None]) -> list[str]:
+    if field.rule.removal == "mask" and field.schema.shape == "map" and None not in changed:
+        return [f"{field.name}.{key}" for key in changed]
+    return [field.path[0] if field.rule.top_level else field.name]
 
 
 def _member_write(ref: Ref, field: Field, edits: list[tuple[Edit, str | None]], secrets: Sequence[str]) -> Write:
@@ -85,14 +96,28 @@ def _member_write(ref: Ref, field: Field, edits: list[tuple[Edit, str | None]], 
     return Write.of(ref.request(method, field.rule.args, planted({}, field.path, [member])), secrets, [edit])
 
 
-def _value(field: Field, changed: list[str | None], goal: Json) -> Any:
-    value, rule = dig(goal, field.path), field.rule
-    if field.schema.shape != "map" or None in changed:
-        return value
-    kept = {key: item for key, item in value.items() if key in changed} if rule.merges else value
-    if rule.removal in ("omit", "mask"):
-        return kept
-    return kept | {key: "" if rule.removal == "send-empty" else None for key in changed if key not in value}
+def _part(field: Field, changed: list[str | None], state: Json, goal: Json) -> tuple[Sequence[str], Any]:
+    """What the body holds for one field, and where."""
+    rule, path = field.rule, field.path[:1] if field.rule.top_level else field.path
+    value = dig(goal, path)
+    if field.schema.shape == "map" and path == field.path and None not in changed:
+        kept = {key: item for key, item in value.items() if key in changed} if rule.merges else value
+        gone = [key for key in changed if key not in value] if rule.removal in ("send-null", "send-empty") else []
+        return path, kept | dict.fromkeys(gone, "" if rule.removal == "send-empty" else None)
+    if rule.removal != "send-null":
+        return path, value
+    # An object that loses its last field goes with it: Google refuses an empty retention policy, for one.
+    while value is None and len(path) > 1 and all(item is None for item in dig(goal, path[:-1]).values()):
+        path = path[:-1]
+        goal = planted(goal, path, None)
+    return path, _with_nulls(dig(state, path), value)
+
+
+def _with_nulls(old: Any, new: Any) -> Any:
+    """`new` as a merge patch: whatever it does not name as null would stay."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return dict.fromkeys(old) | {key: _with_nulls(old.get(key), item) for key, item in new.items()}
+    return new
 
 
 def _others_hidden(field: Field, changed: list[str | None], goal: Json) -> Json:
@@ -103,12 +128,12 @@ def _others_hidden(field: Field, changed: list[str | None], goal: Json) -> Json:
 
 
 def _environments_hidden(value: Any, inside: bool = False) -> Any:
-    """A whole resource can carry environment variables, which hold secrets as often as metadata does."""
+    """A whole resource, or a large part of one, can carry environment variables."""
     if isinstance(value, list):
         return [_environments_hidden(item, inside) for item in value]
     if isinstance(value, dict):
         return {
-            key: item if key == "name" else _environments_hidden(item, inside or bool(_ENVIRONMENTS.fullmatch(key)))
+            key: item if key == "name" else _environments_hidden(item, inside or bool(ENVIRONMENTS.fullmatch(key)))
             for key, item in value.items()
         }
     return HIDDEN if inside else value

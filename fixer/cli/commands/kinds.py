@@ -1,0 +1,88 @@
+"""`fixer kinds`: what can be named after --kind."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from fixer.base.errors import InputError, count
+from fixer.cli.app import command
+from fixer.cli.options import Format
+from fixer.cli.output import emit, emit_json, safe, table
+
+if TYPE_CHECKING:
+    from fixer.gcp.catalogue import Catalogue
+    from fixer.gcp.fields import Field
+    from fixer.gcp.kinds import Kind
+
+
+@command
+def kinds(
+    word: Annotated[str, Argument(help="Part of a name, or a whole one for its details.", show_default=False)] = "",
+    *,
+    curated: Annotated[bool, Option("--curated", help="Leave out the derived kinds, which is quicker.")] = False,
+    format: Format = "text",
+) -> None:
+    """List the kinds of resource, or show one."""
+    from fixer.playbook.library import Library
+
+    catalogue, word = Library().catalogue, word.strip()
+    try:
+        found, detailed = [catalogue.kind(word)], True
+    except InputError as unknown:
+        found, detailed = _matching(catalogue, word, curated), False
+        if not found:
+            raise unknown from None
+    entries = [_entry(kind, detailed) for kind in found]
+    if format == "json":
+        emit_json({"version": 1, "kinds": entries})
+    else:
+        emit(_details(entries[0]) if detailed else _listing(entries))
+
+
+def _matching(catalogue: "Catalogue", word: str, curated: bool) -> list["Kind"]:
+    known = catalogue.curated.values() if curated else catalogue.everything()
+    found = [kind for kind in known if word.lower() in " ".join((kind.name, *kind.entry.collections)).lower()]
+    return sorted(found, key=lambda kind: (not kind.curated, kind.name))
+
+
+def _entry(kind: "Kind", detailed: bool) -> dict[str, Any]:
+    entry: dict[str, Any] = {
+        "name": kind.name,
+        "source": "curated" if kind.curated else "derived",
+        "api_version": kind.entry.version,
+        "names": [f"//{kind.service}/{pattern}" for pattern in kind.entry.collections.values()],
+        "labels": kind.entry.labels,
+        "notice": kind.entry.notice,
+    }
+    return entry | {"fields": [_field(field) for field in kind.writable()]} if detailed else entry
+
+
+def _field(field: "Field") -> dict[str, Any]:
+    rule = field.rule
+    notes = [
+        rule.stopped and "needs the machine stopped",
+        rule.final and f"cannot be undone: {rule.final}",
+        rule.notice,
+    ]
+    return {
+        "name": field.name,
+        "type": "map" if field.is_map else field.schema.shape,
+        "methods": [rule.add, rule.remove] if rule.add else [rule.method],
+        "notes": [note for note in notes if note],
+    }
+
+
+def _listing(entries: list[dict[str, Any]]) -> str:
+    rows = [[entry["source"], entry["labels"] or "(none)", entry["name"]] for entry in entries]
+    derived = sum(entry["source"] == "derived" for entry in entries)
+    total = f"{count(len(entries), 'kind')}: {len(entries) - derived} curated, {derived} derived."
+    return f"{table([['SOURCE', 'LABELS', 'KIND'], *rows])}\n\n{total} `fixer kinds KIND` shows one."
+
+
+def _details(entry: dict[str, Any]) -> str:
+    lines = [f"{entry['name']}  ({entry['source']}, API version {entry['api_version']})", ""]
+    lines += [f"Name:   {name}" for name in entry["names"]]
+    lines += [f"Labels: {entry['labels'] or 'none'}", *([f"Notice: {entry['notice']}"] if entry["notice"] else []), ""]
+    rows = [[f["name"], f["type"], ", ".join(f["methods"]), "; ".join(f["notes"])] for f in entry["fields"]]
+    fields = table([["FIELD", "TYPE", "METHOD", "NOTES"], *rows]) if rows else "`ensure` writes no field; use `call`."
+    return "\n".join([*map(safe, lines), fields])
