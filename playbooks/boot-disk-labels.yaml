@@ -22,3 +22,15 @@ terraform:
   advice: >-
     if boot_disk.initialize_params.labels is set, it must list exactly the disk's labels,
     or a provider before 7.3.0 will replace the VM.
+  cures:
+    - resource: google_compute_instance
+      attribute: boot_disk[0].initialize_params[0].labels
+      target: boot_disk[0].source
+      kind: compute.disk
+      field: labels
+      fixed_in: 7.3.0
+      notices:
+        - when: old != null && old.exists(k, !k.startsWith('goog-') && (new == null || !(k in new)))
+          text: >-
+            Labels that the configuration lacks are removed. A plan does not show ignore_changes,
+            so to keep a label that you ignore, add it to the configuration and plan again.

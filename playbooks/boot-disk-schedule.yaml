@@ -33,3 +33,12 @@ terraform:
   advice: >-
     if boot_disk.initialize_params.resource_policies is set, it must name exactly the disk's policies,
     or the next apply will replace the VM.
+  cures:
+    - resource: google_compute_instance
+      attribute: boot_disk[0].initialize_params[0].resource_policies
+      target: boot_disk[0].source
+      kind: compute.disk
+      field: resourcePolicies
+      unless:
+        - when: new != null && new.exists(p, !relativeName(p).startsWith('projects/'))
+          text: does not give the policy's full name; write its id or self_link there and plan again

@@ -27,3 +27,16 @@ steps:
         text: The guest may need a restart, or its partition and file system grown, before it can use the new space.
 terraform:
   advice: if boot_disk.initialize_params.size is set, give it the new size, or the next apply may replace the VM.
+  cures:
+    - resource: google_compute_instance
+      attribute: boot_disk[0].initialize_params[0].size
+      target: boot_disk[0].source
+      kind: compute.disk
+      field: sizeGb
+      fixed_in: 7.22.0
+      unless:
+        - when: old != null && new != null && new < old
+          text: goes from ${old} to ${new} GB, and no call shrinks a disk; to keep the VM, set it to ${old}
+      notices:
+        - when: "true"
+          text: The guest may need a restart, or its partition and file system grown, before it can use the new space.

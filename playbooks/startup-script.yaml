@@ -27,3 +27,17 @@ steps:
 terraform:
   advice: >-
     put the identical text in metadata_startup_script, down to the last newline, or the next apply will replace the VM.
+  cures:
+    - resource: google_compute_instance
+      attribute: metadata_startup_script
+      fallback: metadata["startup-script"]
+      kind: compute.instance
+      field: metadata.items
+      key: startup-script
+      notices:
+        - when: old in [null, ''] || 'startup-script' in after.?metadata.orValue({})
+          text: >-
+            A script that is newly added, or moved to or from metadata, may still replace the VM on an old provider:
+            5.0.0 does, while 6.49.2 and later plan an in-place update. Read the next plan, and upgrade if it does.
+        - when: "true"
+          text: A change to the startup script takes effect at the next boot, which fixer leaves to you.

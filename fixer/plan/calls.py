@@ -13,11 +13,12 @@ from fixer.plan.model import Call, Change
 from fixer.plan.rule import Stale, check_identity
 from fixer.plan.writes import Write
 from fixer.playbook.checks import method_for
-from fixer.playbook.expressions import evaluate, holds, roots, vocabulary
+from fixer.playbook.expressions import evaluate, holds, vocabulary
 from fixer.playbook.params import scalars, secrets_in
 from fixer.playbook.playbook import Playbook
 from fixer.playbook.syntax import Step, Undo
 from fixer.playbook.templates import render, sources
+from fixer.playbook.tokens import roots
 
 _TOKENS = {"etag", "fingerprint", "labelFingerprint", "metageneration", "ifMetagenerationMatch", "settingsVersion"}
 
@@ -35,9 +36,7 @@ def view(kind: Kind, state: Json | None, words: tuple[frozenset[str], frozenset[
 def keep_call(playbook: Playbook, step: Step, ref: Ref, variables: Mapping[str, Any]) -> Call:
     """The step's call and its undo, with just the inputs that their expressions use."""
     selected = step.target is None
-    # What is derived from the target is derived again from each fresh read.
-    lets = (playbook.definition.let if selected else {}) | step.let
-    live = {"target", "exists", "ref", *lets, *(["resource"] if selected else [])}
+    lets, live = playbook.live_lets(step), playbook.live_names(step)
 
     def keep(written: Step | Undo, variables: Mapping[str, Any]) -> Call:
         assert written.call and written.done

@@ -15,7 +15,9 @@ def wishes(field: Field, operations: Json, state: Json, sensitive: bool = False)
         check_operation(field, name)
     operations = {name: value for name, value in operations.items() if value is not None}
     wanted: dict[str | None, Any] = {}
-    if field.is_map or (field.schema.shape == "list" and ("set" not in operations or field.rule.add)):
+    # A list is set whole, unless the API takes its members one by one or the service has members of its own.
+    by_member = "set" not in operations or field.rule.add or field.rule.protected or field.rule.protected_by
+    if field.is_map or (field.schema.shape == "list" and by_member):
         wanted.update(_members(field, operations, state).items())
     elif operations:
         wanted[None] = _whole(field, operations, field.read(state, None))
@@ -61,7 +63,7 @@ def _members(field: Field, operations: Json, state: Json) -> Json:
             wanted |= _renamed(field, value, now)
         elif name == "remove":
             listed = value if isinstance(value, list) else [value]
-            if field.is_map and any(isinstance(key, dict | list) for key in listed):
+            if field.is_map and any(isinstance(key, dict | list | None) for key in listed):
                 raise InputError(f"`remove` takes a list of the keys to drop from {field.name}")
             removed = [as_text(key) for key in listed] if field.is_map else list(_given(field, name, listed))
             wanted |= dict.fromkeys(removed)
@@ -69,6 +71,8 @@ def _members(field: Field, operations: Json, state: Json) -> Json:
             given = _given(field, name, value)
             if both := sorted(given.keys() & removed):
                 raise InputError(f'"{both[0]}" in {field.name} is both set and removed; choose one')
+            if name != "replace" and (both := sorted(given.keys() & _moves(field, operations.get("rename", {})))):
+                raise InputError(f'"{both[0]}" in {field.name} is both set and renamed; set its new name')
             if name == "replace" or (name == "set" and not field.is_map):
                 wanted |= {key: None for key in now if not field.is_protected(key, state)}
             wanted |= {key: item for key, item in given.items() if name != "default" or key not in now}
@@ -81,19 +85,23 @@ def _given(field: Field, operation: str, value: Any) -> Json:
         return {field.key_of(member): member for member in members if canonical(member) is not None}
     if not isinstance(value, dict):
         raise InputError(f"`{operation}` takes a mapping of keys to values for {field.name}")
-    if empty := next((key for key, item in value.items() if item is None), None):
+    if (empty := next((key for key, item in value.items() if item is None), None)) is not None:
         raise InputError(f'"{empty}" in {field.name} has no value; write "" for an empty one, or use `remove`')
     return {key: field.member_schema.conform(item, f"{field.name}.{key}") for key, item in value.items()}
 
 
-def _renamed(field: Field, table: Any, now: Json) -> Json:
-    if not isinstance(table, dict):
+def _moves(field: Field, table: Any) -> dict[str, str]:
+    if not isinstance(table, dict) or any(isinstance(new, dict | list | None) for new in table.values()):
         raise InputError(f"`rename` takes a mapping of old keys to new keys for {field.name}")
-    moves = {old: as_text(new) for old, new in table.items() if old != new}
+    moves = {old: as_text(new) for old, new in table.items() if old != as_text(new)}
     if chained := sorted(moves.keys() & moves.values()):
         raise InputError(f'`rename` has "{chained[0]}" on both sides, so a second run would rename it again')
+    return moves
+
+
+def _renamed(field: Field, table: Any, now: Json) -> Json:
     wanted: Json = {}
-    for old, new in moves.items():
+    for old, new in _moves(field, table).items():
         if old in now:
             if (now | wanted).get(new, now[old]) != now[old]:
                 raise InputError(f'{field.name} has "{old}" and "{new}" with different values; settle them by hand')

@@ -26,6 +26,7 @@ from fixer.playbook.params import secrets_in
 from fixer.playbook.playbook import Playbook
 from fixer.playbook.syntax import Bindings, Read, Step
 from fixer.playbook.templates import render, sources
+from fixer.playbook.tokens import roots
 
 
 @dataclass(eq=False)
@@ -48,6 +49,16 @@ class _Visit:
     subject: Subject
     ref: Ref
     variables: Json
+
+
+def _ruled_out(step: Step, variables: Json, *unknown: str) -> bool:
+    """`when` is asked as soon as its variables are known, so that it guards the step's other expressions."""
+    return bool(step.when and roots(step.when).isdisjoint(unknown) and not holds(step.when, variables))
+
+
+def _reserved(step: Step, ref: Ref, state: Json) -> list[str]:
+    maps = [each for each in map(ref.kind.field, step.ensure) if each.is_map]
+    return sorted(key for each in maps for key in each.members(state) if each.is_protected(key, state))
 
 
 class Batch:
@@ -82,7 +93,7 @@ class Batch:
         for subject in subjects:
             subject.variables = {"params": subject.params, "ref": subject.ref.parts()}
         visits = [_Visit(subject, subject.ref, subject.variables) for subject in subjects]
-        self._bind(definition, self._each(visits, self._see_resource))
+        self._bind(definition, self._each(self._each(visits, self._admit), self._see_resource))
         for self._step, step in enumerate(definition.steps):
             visits = self._bind(step, self._targets(step, [visit for visit in visits if not visit.subject.ended]))
             self._each(visits, self._act)
@@ -99,6 +110,12 @@ class Batch:
                 self.conclude(visit.subject, visit.ref, "failed", str(error))
         return passed
 
+    def _admit(self, visit: _Visit) -> None:
+        """In a sweep, a requirement on the resource's name could not be checked with the rest of the input."""
+        for requirement in self._playbook.definition.require:
+            if "ref" in roots(requirement.that) and not holds(requirement.that, visit.variables):
+                raise InputError(str(render(requirement.message, visit.variables)).strip())
+
     def _view(self, ref: Ref, subject: Subject, optional: bool) -> Json | None:
         return view(ref.kind, self.state(ref, subject, optional), self._playbook.vocabulary)
 
@@ -114,9 +131,12 @@ class Batch:
 
     def _targets(self, step: Step, selected: list[_Visit]) -> list[_Visit]:
         visits: list[_Visit] = []
+        due: list[_Visit] = []
 
         def aim(visit: _Visit) -> None:
             self._see_resource(visit)
+            if _ruled_out(step, visit.variables, "target", "exists", "ref", "reserved", *step.read, *step.let):
+                return
             refs = [visit.ref] if step.target is None else self._refs(render(step.target, visit.variables), step.kind)
             visits.extend(_Visit(visit.subject, ref, dict(visit.variables)) for ref in dict.fromkeys(refs))
 
@@ -125,10 +145,15 @@ class Batch:
             state = self.state(visit.ref, visit.subject, self._playbook.tolerates_absence(self._step))
             target = view(visit.ref.kind, state, self._playbook.vocabulary) if "target" in used or step.call else None
             visit.variables |= {"target": target, "exists": state is not None, "ref": visit.ref.parts()}
+            if "reserved" in used:
+                visit.variables["reserved"] = _reserved(step, visit.ref, state or {})
+            if not _ruled_out(step, visit.variables, *step.read, *step.let):
+                due.append(visit)
 
         self._each(selected, aim)
         self.fetch(visit.ref for visit in visits)
-        return self._each(visits, see_target)
+        self._each(visits, see_target)
+        return due
 
     def _bind(self, part: Bindings, visits: list[_Visit]) -> list[_Visit]:
         for name, read in part.read.items():
@@ -158,17 +183,18 @@ class Batch:
     def _act(self, visit: _Visit) -> None:
         step = self._playbook.definition.steps[self._step]
         subject, ref, variables = visit.subject, visit.ref, visit.variables
-        if step.when and not holds(step.when, variables):
+        if _ruled_out(step, variables):
             return None
         for requirement in step.require:
             if not holds(requirement.that, variables):
                 outcome: Outcome = "failed" if requirement.otherwise == "fail" else "skipped"
                 return self.conclude(subject, ref, outcome, str(render(requirement.message, variables)).strip())
-        if step.stopped and not ref.kind.entry.power:
+        stopped = bool(step.stopped and holds(step.stopped, variables))
+        if stopped and not ref.kind.entry.power:
             raise InputError(f"a {ref.kind.name} cannot be stopped")
         state = self.state(ref, subject, optional=bool(step.call))
         identity = None if state is None else identity_of(state)
-        change = Change(ref.name, ref.kind.name, identity=identity, stopped=step.stopped, downtime=step.downtime)
+        change = Change(ref.name, ref.kind.name, identity=identity, stopped=stopped, downtime=step.downtime)
         wish = Wish(ref, subject.ref.name, self._step, change)
         if step.call:
             call = keep_call(self._playbook, step, ref, variables)
@@ -180,13 +206,11 @@ class Batch:
             wish.edits += edits
             wish.kept += kept
         if step.notices:
-            subject.notices += self._notices(step, wish, state or {}, variables)
+            subject.notices += self._notices(step, wish, variables)
         subject.wishes.append(wish)
 
-    def _notices(self, step: Step, wish: Wish, state: Json, variables: Json) -> list[str]:
-        fields = {path: wish.ref.kind.field(path) for path in step.ensure}
-        reserved = [key for f in fields.values() if f.is_map for key in f.members(state) if f.is_protected(key, state)]
-        variables = variables | {"reserved": sorted(reserved), "edited": [edit.path[-1] for edit in wish.edits]}
+    def _notices(self, step: Step, wish: Wish, variables: Json) -> list[str]:
+        variables = variables | {"edited": [edit.path[-1] for edit in wish.edits]}
         due = [notice for notice in step.notices if not notice.when or holds(notice.when, variables)]
         secrets = secrets_in(self._playbook.definition.params, variables["params"])
         return [scrub(str(render(notice.text, variables)).strip(), secrets) for notice in due]

@@ -15,13 +15,21 @@ from fixer.gcp.kinds import Kind
 from fixer.gcp.names import Ref
 from fixer.gcp.schema import Schema
 from fixer.playbook.params import convert
-from fixer.playbook.paths import check_expression, record, resource_type
+from fixer.playbook.paths import check_condition, check_expression, lists_of, record, resource_type
 from fixer.playbook.playbook import Playbook, templates_of
 from fixer.playbook.syntax import Bindings, Step, Undo
-from fixer.playbook.templates import pieces, texts
+from fixer.playbook.templates import pieces, sole_expression, texts
+from fixer.playbook.tokens import roots
+
+_Types = dict[str, Sequence[Schema]]
 
 _REF = record("ref", ["project", "location", "id", "parent", "name", "kind"])
 _BUILT_IN = ("params", "resource", "target", "exists", "ref", "reserved", "edited", "before")
+_KEYWORDS = re.compile(
+    "true|false|null|in|as|break|const|continue|else|for|function|if|import|let|loop|package|namespace|return|var|void"
+    "|while|bool|bytes|double|dyn|int|list|map|string|type|uint"
+)
+_CONDITIONS = re.compile(r"when|stopped|(undo )?done|require \d+ that|notices \d+ when")
 _OPERATIONS = {"map": "set, default, remove, rename or replace", "list": "add, remove, replace or set"}
 
 
@@ -40,7 +48,7 @@ def deletes(method: Method) -> bool:
 
 def check_where(where: str, playbook: Playbook, kinds: Sequence[Kind]) -> None:
     params = [record("params", list(playbook.definition.params))]
-    check_expression(where, {"params": params, "ref": [_REF], "resource": [resource_type(kind) for kind in kinds]})
+    check_condition(where, {"params": params, "ref": [_REF], "resource": [resource_type(kind) for kind in kinds]})
 
 
 def check_operation(field: Field, name: str) -> None:
@@ -86,46 +94,57 @@ class _Checker:
         if definition.select.where:
             with self.at("select", "where"):
                 check_where(definition.select.where, self.subject, kinds)
-        types: dict[str, Sequence[Schema]] = {"params": [record("params", list(definition.params))], "ref": [_REF]}
+        types: _Types = {"params": [record("params", list(definition.params))], "ref": [_REF]}
         inputs = dict(types)
         types["resource"] = [resource_type(kind) for kind in kinds]
         for at, template in templates_of(definition):
-            self.template(template, inputs if at[0] == "require" else types, at)
-            self.define(definition, types, at, ())
+            yields = self.template(template, inputs if at[0] == "require" else types, (), at)
+            self.define(definition, types, (), at, yields)
+        for index, requirement in enumerate(definition.require):
+            if requirement.otherwise == "skip":
+                problem = "a playbook's own `require` refuses bad input; to skip a resource, move it into a step"
+                self.found.append((("require", index, "otherwise"), problem))
         for index, step in enumerate(definition.steps):
             self.step(step, dict(types), kinds, ("steps", index))
 
-    def define(self, part: Bindings, types: dict[str, Sequence[Schema]], at: Location, above: Location) -> None:
+    def define(self, part: Bindings, types: _Types, above: Location, at: Location, yields: Sequence[Schema]) -> None:
         if at[0] in ("read", "let"):
             name = str(at[1])
             with self.at(*above, *at):
+                if _KEYWORDS.fullmatch(name):
+                    raise InputError(f'"{name}" is a word of CEL; choose another name')
                 _check_name(name, [*_BUILT_IN, *types])
-            kinds = self.kinds([part.read[name].kind], *above, *at) if at[0] == "read" else []
-            # The name may be one resource or a list of them.
-            one = [resource_type(kind) for kind in kinds]
-            types[name] = one + [Schema({"type": "array", "items": each.node}, each.named) for each in one]
+                types[name] = yields
+            if at[0] == "read" and name in types:
+                # The name may be one resource or a list of them.
+                one = [resource_type(kind) for kind in self.kinds([part.read[name].kind], *above, *at)]
+                types[name] = one + lists_of(one)
 
-    def template(self, template: Any, types: dict[str, Sequence[Schema]], at: Location) -> None:
-        for location, text in texts(template, at):
+    def template(self, template: Any, types: _Types, above: Location, at: Location) -> Sequence[Schema]:
+        """Check every expression. Returns the type of a template that is just one."""
+        yields: Sequence[Schema] = ()
+        is_condition = _CONDITIONS.fullmatch(" ".join(map(str, at)))
+        for location, text in texts(template, (*above, *at)):
             with self.at(*location):
                 for source in pieces(text)[1::2]:
                     with self.at(*location):
-                        check_expression(source, types)
+                        if is_condition:
+                            check_condition(source, types)
+                        elif (schemas := check_expression(source, types)) and sole_expression(text):
+                            yields = schemas if text is template else ()
+        return yields
 
-    def step(self, step: Step, types: dict[str, Sequence[Schema]], selected: list[Kind], at: Location) -> None:
+    def step(self, step: Step, types: _Types, selected: list[Kind], at: Location) -> None:
         kinds = selected if step.target is None else self.kinds([step.kind], *at)
         target = [resource_type(kind) for kind in kinds]
-        extras: dict[str | int, dict[str, Sequence[Schema]]] = {
-            "notices": {"edited": (), "reserved": ()},
-            "undo": {"before": target},
-        }
+        extras: dict[str | int, _Types] = {"notices": {"edited": ()}, "undo": {"before": target}}
         for place, template in templates_of(step):
-            self.template(template, types | extras.get(place[0], {}), (*at, *place))
-            self.define(step, types, place, at)
-            types |= {"target": target, "exists": ()}
+            yields = self.template(template, types | extras.get(place[0], {}), at, place)
+            self.define(step, types, at, place, yields)
+            types |= {"target": target, "exists": (), "reserved": ()}
         for kind in kinds:
             with self.at(*at, "stopped"):
-                if step.stopped and not kind.entry.power:
+                if step.stopped not in (None, "false") and not kind.entry.power:
                     raise InputError(f"a {kind.name} cannot be stopped; remove `stopped`")
             for path, ensure in step.ensure.items():
                 with self.at(*at, "ensure", path):
@@ -136,6 +155,8 @@ class _Checker:
                             if name == "set" and not field.is_map:
                                 self.body(field.schema, value, (*at, "ensure", path, name))
         for call, place in ((step, at), (step.undo, (*at, "undo"))):
+            if call and call.done and not roots(call.done) & self.subject.live_names(step) - {"ref"}:
+                self.found.append(((*place, "done"), "`done` must test `target` or `exists`, which are read again"))
             if call and call.call and (kinds or "." in call.call):
                 for each in kinds or (None,):
                     with self.at(*place, "call"):

@@ -1,5 +1,6 @@
 """CEL. No other module knows which library evaluates it."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from fnmatch import fnmatchcase
@@ -10,9 +11,18 @@ from cel_expr_python import cel
 from cel_expr_python.ext import ext_lists, ext_optional, ext_strings
 
 from fixer.base.errors import InputError, nearest
-from fixer.gcp.values import Json, relative_name
+from fixer.gcp.values import Json, as_text, relative_name
+from fixer.playbook.tokens import growth, roots, tokens
 
-STRING = re.compile(r"""[rR]'[^']*'|[rR]"[^"]*"|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+__all__ = ["AbsentKey", "compiled", "evaluate", "hcl_string", "holds", "roots", "size_of", "vocabulary"]
+
+MAX_LENGTH = 4_000
+MAX_GROWTH = 10_000
+MAX_RESULT = 4_000_000
+MAX_TURNS = 10_000
+"""The library's own limit on the turns of all of an expression's loops."""
+
+_SPLIT = "split it up with `let`"
 _ABSENT = re.compile(r'Key not found in map : "?(.*?)"?$')
 
 
@@ -24,14 +34,17 @@ class AbsentKey(InputError):
         self.key = key
 
 
-def _matches(key: str, patterns: list[str]) -> bool:
-    return any(key == pattern or ("*" in pattern and fnmatchcase(key, pattern)) for pattern in patterns)
+def _matches(key: str, patterns: list[Any]) -> bool:
+    return any(key == pattern or ("*" in pattern and fnmatchcase(key, pattern)) for pattern in map(as_text, patterns))
 
 
-def _from_pairs(pairs: list[list[Any]]) -> Json:
-    made = dict(map(tuple, pairs))
-    if clash := next((key for key, value in pairs if made[key] != value), None):
-        raise ValueError(f'two values for the key "{clash}"')
+def _from_pairs(pairs: list[Any]) -> Json:
+    made: Json = {}
+    for pair in pairs:
+        if not isinstance(pair, list) or len(pair) != 2 or not isinstance(pair[0], str):
+            raise ValueError("fromPairs takes a list of [key, value] pairs whose keys are text")
+        if made.setdefault(*pair) != pair[1]:
+            raise ValueError(f'two values for the key "{pair[0]}"')
     return made
 
 
@@ -67,20 +80,34 @@ def _environment(variables: frozenset[str]) -> cel.Env:
 
 @lru_cache(4096)
 def compiled(source: str, variables: frozenset[str]) -> cel.Expression:
+    _check_limits(source)
     try:
         return _environment(variables).compile(source)
     except (RuntimeError, TypeError) as error:
-        problem = re.sub(r"^.*?<input>:\S+ | \(in container.*", "", str(error).partition("\n")[0])
+        problem = re.sub(r"^.*?<input>:\S+ | \(in container.*| \[\w+\]$", "", str(error).partition("\n")[0])
         if unknown := re.match(r"undeclared reference to '(\w+)", problem):
-            hint = nearest(unknown[1], [*variables, *_FUNCTIONS], f"the variables are {', '.join(sorted(variables))}")
-            problem = f'"{unknown[1]}" is not defined{hint}'
+            way_out = f"the variables are {', '.join(sorted(variables))}"
+            way_out = "write $${ for a ${ that is meant as text" if source.isupper() else way_out
+            problem = f'"{unknown[1]}" is not defined{nearest(unknown[1], [*variables, *_FUNCTIONS], way_out)}'
+        elif "recursion limit" in problem:
+            problem = f"nested deeper than the limit of 32 levels; {_SPLIT}"
         raise InputError(f"`{_short(source)}`: {problem}") from None
 
 
-@lru_cache(4096)
-def roots(source: str) -> frozenset[str]:
-    """The names that an expression may use as variables."""
-    return frozenset(re.findall(r"(?<![\w.?])[A-Za-z_]\w*", STRING.sub("''", source)))
+def _check_limits(source: str) -> None:
+    if len(source) > MAX_LENGTH:
+        problem = f"longer than the limit of {MAX_LENGTH:,} characters; {_SPLIT}"
+    elif "\0" in source:
+        problem = "holds a NUL character, at which CEL would stop reading; remove it"
+    elif "lists.range(" in "".join(tokens(source)):
+        problem = "lists.range is not available; loop over a list or a map"
+    elif growth(source) > MAX_GROWTH:
+        problem = (
+            f"its loops, replaces and joins could copy a value more than the limit of {MAX_GROWTH:,} times; {_SPLIT}"
+        )
+    else:
+        return
+    raise InputError(f"`{_short(source)}`: {problem}")
 
 
 def vocabulary(sources: Iterable[str]) -> tuple[frozenset[str], frozenset[str]]:
@@ -96,13 +123,26 @@ def evaluate(source: str, variables: Mapping[str, Any]) -> Any:
         result = expression.eval(data=variables)
         value = result.plain_value()
     except RuntimeError as error:
+        if "budget exceeded" in str(error):
+            raise InputError(f"`{_short(source)}` loops more than the limit of {MAX_TURNS:,} times; {_SPLIT}") from None
         raise InputError(f"`{_short(source)}` has no JSON value; end an optional with .orValue(...)") from error
     # The library returns an error as a value, which would otherwise pass for a true string.
     if result.type() == cel.Type.ERROR:
         if absent := _ABSENT.search(str(value)):
             raise AbsentKey(_short(source), absent[1])
-        raise InputError(f"`{_short(source)}`: {str(value).partition(': ')[2] or value}")
+        problem = str(value).partition(": ")[2] or str(value)
+        if "SELECT to non-message" in problem:
+            problem = "it reads a field of null or of a plain value; test first, as in `exists` or `x != null`"
+        raise InputError(f"`{_short(source)}`: {problem}")
+    if size_of(value) > MAX_RESULT:
+        raise InputError(f"`{_short(source)}` yields more than the limit of {MAX_RESULT:,} characters")
     return _json(value, source)
+
+
+def size_of(value: Any) -> int:
+    if isinstance(value, dict):
+        return 1 + sum(size_of(key) + size_of(item) for key, item in value.items())
+    return 1 + (sum(map(size_of, value)) if isinstance(value, list) else len(value) if isinstance(value, str) else 0)
 
 
 def holds(source: str, variables: Mapping[str, Any]) -> bool:
@@ -118,7 +158,7 @@ def _json(value: Any, source: str) -> Any:
         return {str(key): _json(value[key], source) for key in sorted(value, key=str)}
     if isinstance(value, list):
         return [_json(item, source) for item in value]
-    if value is None or isinstance(value, str | int | float):
+    if value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
         return value
     raise InputError(f"`{_short(source)}` has no JSON value; convert it with string(...)")
 

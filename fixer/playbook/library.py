@@ -1,21 +1,29 @@
 """Where playbooks and kinds are found: in the package, and in a team's own folders."""
 
 import os
-from collections.abc import Sequence
+import re
+import sys
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from fixer.base.documents import load_document
+from fixer.base.documents import Document, load_document
 from fixer.base.errors import InputError, nearest
 from fixer.base.models import validated
 from fixer.gcp.catalogue import Catalogue
 from fixer.playbook.checks import check
 from fixer.playbook.playbook import Playbook
+from fixer.playbook.salvage import salvage
 from fixer.playbook.syntax import Definition
 
 _PACKAGE = Path(__file__).parent.parent
 SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent / "playbooks"
 SUFFIXES = (".yaml", ".yml")
+_NOT_PLAYBOOKS = {
+    "test": "a playbook's cases; run them with `fixer test`",
+    "runbook": "a runbook; run it with `fixer runbook`",
+    "kinds": "a file of kinds; put its folder in FIXER_PLAYBOOKS",
+}
 
 
 def role_of(path: Path) -> str:
@@ -34,11 +42,11 @@ class Library:
     def __init__(self, folders: Sequence[str | Path] | None = None) -> None:
         if folders is None:
             folders = [folder for folder in os.environ.get("FIXER_PLAYBOOKS", "").split(os.pathsep) if folder]
-        self._folders = list(dict.fromkeys(Path(folder).expanduser().resolve() for folder in (SHIPPED, *folders)))
+        self.folders = list(dict.fromkeys(Path(folder).expanduser().resolve() for folder in (SHIPPED, *folders)))
 
     def _files(self, role: str) -> list[Path]:
         found = []
-        for folder in self._folders:
+        for folder in self.folders:
             try:
                 files = [path for path in sorted(folder.iterdir()) if not path.name.startswith(".")]
             except OSError as error:
@@ -60,10 +68,40 @@ class Library:
         if isinstance(name, Path) or name.endswith((*SUFFIXES, ".json")) or Path(name).name != name:
             return beside / name
         if name not in self.paths:
+            if here := next((name + end for end in SUFFIXES if os.path.isfile(beside / (name + end))), None):  # noqa: PTH113
+                raise InputError(f'no playbook "{name}" is shipped or in FIXER_PLAYBOOKS; for the file, write {here}')
             raise InputError(f'no playbook "{name}"' + nearest(name, self.paths, "`fixer list` shows them"))
         return self.paths[name]
 
     def load(self, name: str | Path, beside: Path = Path()) -> Playbook:
-        playbook = read_playbook(self.find(name, beside))
+        """A playbook that is sound. Otherwise, its mistakes of syntax and those against the APIs, together."""
+        path = self.find(name, beside)
+        if (role := role_of(path)) != "playbook":
+            raise InputError(f"{path}: by its name this is {_NOT_PLAYBOOKS[role]}")
+        document = load_document(path)
+        try:
+            playbook = Playbook(validated(Definition, document), document)
+        except InputError as error:
+            raise InputError(in_line_order([str(error), self._other_mistakes(document)], document.source)) from None
         check(playbook, self.catalogue)
         return playbook
+
+    def _other_mistakes(self, document: Document) -> str:
+        try:
+            if rest := salvage(document.data):
+                check(Playbook(rest, document), self.catalogue)
+        except InputError as error:
+            return str(error)
+        return ""
+
+
+def in_line_order(reports: Iterable[str], source: str) -> str:
+    """Several reports on one file as one."""
+
+    def number(line: str) -> int:
+        found = re.match(rf"{re.escape(source)}:(\d+):", line)
+        return int(found[1]) if found else sys.maxsize
+
+    return "\n".join(
+        sorted(dict.fromkeys(line for report in reports for line in report.split("\n") if line), key=number)
+    )

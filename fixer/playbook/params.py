@@ -1,7 +1,7 @@
 """Turn what the user gave, in any of its spellings, into a playbook's typed parameters."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from fixer.base.documents import MAX_DEPTH, Document, parse_document
@@ -27,6 +27,10 @@ class Setting(NamedTuple):
     heading: str | None = None
     """The heading of the sheet's column that holds it, as it was typed."""
 
+    @property
+    def name(self) -> str:
+        return self.key.partition(".")[0]
+
 
 def settings_in(document: Document, *at: str | int) -> list[Setting]:
     """The settings in a parameter file, or in the mapping at some place in a document."""
@@ -45,7 +49,7 @@ def setting_from_flag(flag: str) -> Setting:
     if not equals or not key:
         raise InputError("--set takes KEY=VALUE, such as --set labels.team=ml")
     if value.startswith("@") and not value.startswith("@@"):
-        path = os.path.expanduser(value[1:])  # noqa: PTH111  No shell expands ~ after @; Path would raise for ~nobody.
+        path = str(Path(value[1:]).expanduser()) if value.startswith("@~/") else value[1:]  # No shell does it after @.
         try:
             # Line ends are kept: a script must reach Google exactly as Terraform would send it.
             text = decode(read_bytes(path, MIB), place_of(path))
@@ -90,7 +94,8 @@ def _plant(tree: Json, seen: _Seen, path: tuple[str, ...], leaf: Any, place: str
         if value != {}:
             tree[key] = value
         else:
-            tree[key] = tree = tree[key] if isinstance(tree.get(key), dict) else {}
+            tree[key] = tree[key] if isinstance(tree.get(key), dict) else {}
+            tree = tree[key]
 
 
 def _leaves(value: Any, path: tuple[str, ...]) -> list[tuple[tuple[str, ...], Any]]:

@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from fixer.base.documents import Document, Location
-from fixer.playbook.expressions import roots, vocabulary
+from fixer.playbook.expressions import vocabulary
 from fixer.playbook.syntax import Bindings, Definition, Step
 from fixer.playbook.templates import sources
+from fixer.playbook.tokens import roots
 
 
 def as_template(condition: str | None) -> str | None:
@@ -17,7 +18,7 @@ def as_template(condition: str | None) -> str | None:
 
 
 def templates_of(part: Bindings) -> Iterator[tuple[Location, Any]]:
-    """Each value of a step, or of the playbook's head, that can hold expressions, in the order of evaluation."""
+    """Each value of a step, or of the playbook's head, that can hold expressions. Each sees the names above it."""
     if isinstance(part, Step):
         yield ("target",), part.target
     yield from ((("read", name), read.name) for name, read in part.read.items())
@@ -28,6 +29,7 @@ def templates_of(part: Bindings) -> Iterator[tuple[Location, Any]]:
     if not isinstance(part, Step):
         return
     yield ("when",), as_template(part.when)
+    yield ("stopped",), as_template(part.stopped)
     for path, ensure in part.ensure.items():
         yield from ((("ensure", path, name), value) for name, value in ensure.operations.items())
     for index, notice in enumerate(part.notices):
@@ -65,6 +67,13 @@ class Playbook:
         """A step that asks whether its target exists is ready for the answer."""
         return "exists" in self.variables[index + 1]
 
+    def live_lets(self, step: Step) -> dict[str, Any]:
+        """The `let` values that a step's call works out again from each fresh read of its target."""
+        return (self.definition.let if step.target is None else {}) | step.let
+
+    def live_names(self, step: Step) -> set[str]:
+        return {"target", "exists", "ref", *self.live_lets(step), *(["resource"] if step.target is None else [])}
+
     @cached_property
     def may_be_absent(self) -> bool:
         steps = enumerate(self.definition.steps)
@@ -85,7 +94,7 @@ class Playbook:
         for part in (self.definition, *self.definition.steps):
             for name, template in part.let.items():
                 if any(re.search(pattern, source) for source in sources(template)):
-                    pattern += rf"|\b{name}\b"
+                    pattern += rf"|\b{re.escape(name)}\b"
         return re.compile(pattern)
 
     def sensitive(self, expressions: Iterable[str]) -> list[str]:

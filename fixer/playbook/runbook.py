@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from fixer.base.models import Model, Words
 from fixer.playbook.syntax import Condition
@@ -14,16 +14,31 @@ class RunbookScope(Model):
     organization: Words = ()
     location: Words = ()
 
+    @field_validator("location")
+    @classmethod
+    def _not_empty(cls, value: tuple[str, ...]) -> tuple[str, ...]:
+        if not value:
+            raise ValueError("this is empty, which would mean everywhere; fill it in or leave it out")
+        return value
+
 
 class RunbookStage(Model):
     playbook: str
     name: str | None = None
-    resources: Words = ()
+    resources: Words | None = None
+    """Left out, the scope is swept. An empty list is nothing to do."""
     kind: Words = ()
     where: Condition | None = None
     params: dict[str, Any] = {}
     keep_going: bool = False
     """Later stages run even if this one fails."""
+
+    @field_validator("resources", "where", mode="before")
+    @classmethod
+    def _not_blank(cls, value: Any) -> Any:
+        if value is None or (isinstance(value, str) and not value.strip()):
+            raise ValueError("this is blank, which would select everything; fill it in or leave it out")
+        return value
 
 
 class Runbook(Model):

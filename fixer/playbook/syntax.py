@@ -7,23 +7,39 @@ from pydantic import BeforeValidator, Field, model_validator
 from fixer.base.models import Model, Words
 from fixer.gcp.values import as_text
 from fixer.playbook.terraform import Terraform
+from fixer.playbook.tokens import STRING
+
+NAME = r"^\w[\w.-]*$"
 
 
 def _bare(value: Any) -> Any:
     """A condition is plain CEL, but people also write it as `${...}` or as a YAML boolean."""
-    if isinstance(value, str) and value.startswith("${") and value.rstrip().endswith("}"):
-        return value.rstrip()[2:-1]
+    if isinstance(value, str) and value.strip().startswith("${") and value.rstrip().endswith("}"):
+        value = value.strip()[2:-1]
+        if "${" in STRING.sub("", value):
+            raise ValueError("a condition is one expression; leave out each ${ and its }")
+    if isinstance(value, str) and not value.strip():
+        raise ValueError("the condition is empty; write one, or remove the key")
     return as_text(value) if isinstance(value, bool) else value
 
 
-def _short_for(key: str, model: Any) -> BeforeValidator:
+def _written(value: Any) -> Any:
+    """A key with nothing after it must not pass for one that was left out, which would widen what is changed."""
+    if value is None:
+        raise ValueError("there is no value; write one, or remove the key")
+    return value
+
+
+def short_for(key: str, model: Any) -> BeforeValidator:
     """Let a lone value stand for a mapping with one key."""
     return BeforeValidator(
         lambda value: value if isinstance(value, dict) else {key: value}, json_schema_input_type=model
     )
 
 
-Condition = Annotated[str, BeforeValidator(_bare)]
+Condition = Annotated[str, BeforeValidator(_bare, json_schema_input_type=str | bool)]
+Filter = Annotated[Condition | None, BeforeValidator(_written)]
+Value = Annotated[Any, BeforeValidator(_written)]
 
 
 class Param(Model):
@@ -44,7 +60,7 @@ class Select(Model):
     """The resources to work on. Without a kind, the user gives --kind or full names."""
 
     kind: Words = ()
-    where: Condition | None = None
+    where: Filter = None
 
 
 class Requirement(Model):
@@ -59,25 +75,31 @@ class Notice(Model):
     """Something to say in the preview."""
 
     text: str
-    when: Condition | None = None
+    when: Filter = None
 
 
 class Read(Model):
     """A related resource, or a list of them. One that does not exist is null."""
 
-    name: Any
+    name: Value
     kind: str | None = None
 
 
 class Ensure(Model):
     """What should be true of one field."""
 
-    replace: Any = None
-    rename: Any = None
-    remove: Any = None
-    default: Any = None
-    set: Any = None
-    add: Any = None
+    replace: Value = None
+    rename: Value = None
+    remove: Value = None
+    default: Value = None
+    set: Value = None
+    add: Value = None
+
+    @model_validator(mode="after")
+    def _some_operation(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError(f"name an operation: {', '.join(Ensure.model_fields)}")
+        return self
 
     @property
     def operations(self) -> dict[str, Any]:
@@ -86,7 +108,7 @@ class Ensure(Model):
 
 
 class Bindings(Model):
-    read: dict[str, Annotated[Read, _short_for("name", Read | str)]] = {}
+    read: dict[str, Annotated[Read, short_for("name", Read | str | list[str])]] = {}
     let: dict[str, Any] = {}
     require: tuple[Requirement, ...] = ()
 
@@ -104,18 +126,18 @@ class Undo(Model):
 class Step(Bindings):
     """One thing to make true of each target: fields to `ensure`, or a method to `call`."""
 
-    target: Any = None
+    target: Value = None
     kind: str | None = None
-    when: Condition | None = None
-    notices: tuple[Annotated[Notice, _short_for("text", Notice | str)], ...] = ()
-    ensure: dict[str, Annotated[Ensure, _short_for("set", Ensure | str | float | bool | list[Any])]] = {}
+    when: Filter = None
+    notices: tuple[Annotated[Notice, short_for("text", Notice | str)], ...] = ()
+    ensure: dict[str, Annotated[Ensure, short_for("set", Ensure | str | float | bool | list[Any])]] = {}
     call: str | None = None
     version: str | None = None
     args: dict[str, Any] = {}
     body: Any = None
     done: Condition | None = None
     undo: Undo | None = None
-    stopped: bool = False
+    stopped: Condition | None = None
     downtime: bool = False
 
     @model_validator(mode="after")
@@ -126,6 +148,8 @@ class Step(Bindings):
             raise ValueError("a `call` needs `done`, the condition that proves that it worked")
         if self.ensure and (stray := self.model_fields_set & {"version", "args", "body", "done", "undo"}):
             raise ValueError(f"`{min(stray)}` goes with `call`, not with `ensure`; remove it")
+        if self.kind and self.target is None:
+            raise ValueError("a step's `kind` is that of its `target`; add one, or move the kind to `select`")
         return self
 
 
@@ -133,7 +157,7 @@ class Definition(Bindings):
     """A fixer playbook."""
 
     version: Literal[1]
-    name: str = Field(pattern=r"^[\w][\w.-]*$")
+    name: str = Field(pattern=NAME)
     summary: str = ""
     description: str = ""
     example: str = ""

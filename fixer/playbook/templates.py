@@ -6,12 +6,13 @@ from functools import lru_cache
 from typing import Any
 
 from fixer.base.documents import Location
-from fixer.base.errors import InputError
+from fixer.base.errors import InputError, some
 from fixer.gcp.values import as_text
-from fixer.playbook.expressions import STRING, evaluate, roots
+from fixer.playbook.expressions import MAX_RESULT, evaluate, size_of
+from fixer.playbook.tokens import STRING, roots
 
 _OPENING = re.compile(r"\$?\$\{")
-_TOKEN = re.compile(f"{STRING.pattern}|[{{}}]")
+_TOKEN = re.compile(f"{STRING.pattern}|[{{}}]", re.DOTALL)
 
 
 @lru_cache(4096)
@@ -65,17 +66,28 @@ def mentions(template: Any) -> set[str]:
 
 
 def render(template: Any, variables: Mapping[str, Any]) -> Any:
-    if isinstance(template, dict):
-        return {as_text(render(key, variables)): render(item, variables) for key, item in template.items()}
-    if isinstance(template, list):
-        return [render(item, variables) for item in template]
-    if not isinstance(template, str):
-        return template
-    if (source := sole_expression(template)) is not None:
-        return evaluate(source, variables)
-    parts = list(pieces(template))
-    for index in range(1, len(parts), 2):
-        if (value := evaluate(parts[index], variables)) is None:
-            raise InputError(f"`{parts[index]}` is null, which cannot be part of a text")
-        parts[index] = as_text(value)
-    return "".join(parts)
+    size = 0
+
+    def value_of(source: str, in_text: bool = False) -> Any:
+        nonlocal size
+        value = evaluate(source, variables)
+        if (size := size + size_of(value)) > MAX_RESULT:
+            raise InputError(f"`{source}` takes the value past the limit of {MAX_RESULT:,} characters")
+        if in_text and value is None:
+            raise InputError(f"`{source}` is null, which cannot be part of a text")
+        return as_text(value) if in_text else value
+
+    def text_of(text: str) -> str:
+        return "".join(value_of(part, True) if index % 2 else part for index, part in enumerate(pieces(text)))
+
+    def fill(part: Any) -> Any:
+        if isinstance(part, dict):
+            filled = {text_of(key): fill(item) for key, item in part.items()}
+            if len(filled) < len(part):
+                raise InputError(f"two of the keys {some(part)} come out the same; keep one")
+            return filled
+        if not isinstance(part, str):
+            return [fill(item) for item in part] if isinstance(part, list) else part
+        return text_of(part) if (source := sole_expression(part)) is None else value_of(source)
+
+    return fill(template)

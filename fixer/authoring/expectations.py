@@ -1,0 +1,113 @@
+"""Hold a case's run against what the case says that it expects."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from fixer.authoring.cases import Expect, ExpectedRequest
+from fixer.authoring.comparing import path_in, resolve, same, spell
+from fixer.base.documents import Location
+from fixer.base.errors import InputError
+from fixer.gcp.catalogue import Catalogue
+from fixer.gcp.values import Json, dig
+from fixer.plan.preview import Preview
+from fixer.plan.results import Outcome, Report, Result
+from fixer.sandbox import Exchange
+
+Failures = Iterator[tuple[Location, str]]
+"""Each with its place in the case."""
+
+
+@dataclass(frozen=True)
+class Observed:
+    """One commit, and the resources on either side of it."""
+
+    catalogue: Catalogue
+    preview: Preview
+    report: Report
+    writes: Sequence[Exchange]
+    before: Mapping[str, Json]
+    after: Mapping[str, Json]
+
+    def named(self, short: str) -> str:
+        return resolve(short, [*self.before, *self.after, *(result.resource for result in self.report.results)])
+
+    @property
+    def results(self) -> dict[str, Result]:
+        """Of several results for one resource, the gravest."""
+        gravity = ["unchanged", *get_args(Outcome)]
+        ordered = sorted(self.report.results, key=lambda result: gravity.index(result.outcome))
+        return {result.resource: result for result in ordered}
+
+
+def told(result: Result | None) -> str:
+    return "not selected" if result is None else result.outcome + (f" ({result.reason})" if result.reason else "")
+
+
+def unmet(expect: Expect, seen: Observed) -> Failures:
+    yield from _outcomes(expect, seen)
+    if expect.requests is not None:
+        yield from _requests(expect.requests, seen)
+    for short, fields in expect.state.items():
+        try:
+            yield from _state(short, fields, seen)
+        except InputError as error:
+            yield ("expect", "state", short), str(error)
+    previewed = seen.preview.report
+    said = [*previewed.warnings, *(note for result in previewed.results for note in result.notes)]
+    for index, text in enumerate(expect.warnings):
+        if not any(contains(warning, text) for warning in said):
+            yield ("expect", "warnings", index), f"no warning says {spell(text)}; the preview has {spell(said)}"
+
+
+def contains(text: str, part: str) -> bool:
+    return " ".join(part.split()) in " ".join(text.split())
+
+
+def _outcomes(expect: Expect, seen: Observed) -> Failures:
+    unlisted = seen.results
+    for short, wanted in expect.outcomes.items():
+        at = ("expect", "outcomes", short)
+        try:
+            name = seen.named(short)
+        except InputError as error:
+            yield at, str(error)
+            continue
+        result = seen.results.get(name)
+        unlisted.pop(name, None)
+        if not result or result.outcome != wanted.outcome or not contains(result.reason or "", wanted.reason):
+            reason = f" with {spell(wanted.reason)}" if wanted.reason else ""
+            yield at, f"{short} should be {wanted.outcome}{reason}, but is {told(result)}"
+    for name, result in unlisted.items():
+        if not result.ok or (expect.outcomes and result.outcome != "unchanged"):
+            yield ("expect", "outcomes"), f"{name} is {told(result)}, and `outcomes` does not list it"
+
+
+def _requests(wanted: Sequence[ExpectedRequest], seen: Observed) -> Failures:
+    sent = [write.method_id for write in seen.writes]
+    if len(sent) != len(wanted) or not all(f".{s}".endswith(f".{w.call}") for s, w in zip(sent, wanted, strict=True)):
+        yield ("expect", "requests"), f"the requests should be {spell([w.call for w in wanted])}, but are {spell(sent)}"
+        return
+    for index, (request, write) in enumerate(zip(wanted, seen.writes, strict=True)):
+        at = ("expect", "requests", index)
+        if request.resource and not f"/{write.resource}".endswith(f"/{request.resource}"):
+            yield (*at, "resource"), f"{request.call} should go to {request.resource}, but goes to {write.resource}"
+        for part, fields, actual in (("args", request.args, write.query), ("body", request.body, write.body)):
+            for key, value in fields.items():
+                found = actual[key] if key in (actual or ()) else dig(actual, key)
+                if not same(value, found):
+                    yield (*at, part, key), _mismatch(f"{key} in the {part} of {request.call}", value, found)
+
+
+def _state(short: str, fields: Json | None, seen: Observed) -> Failures:
+    name, at = seen.named(short), ("expect", "state", short)
+    state = seen.after.get(name)
+    if (state is None) != (fields is None):
+        yield at, f"{short} should {'not exist, but does' if fields is None else 'exist, but does not'}"
+    for key, value in (fields or {}).items() if state else ():
+        if not same(value, found := dig(state, path_in(seen.catalogue.ref(name).kind, key))):
+            yield (*at, key), _mismatch(f"{key} of {short}", value, found)
+
+
+def _mismatch(what: str, wanted: Any, found: Any) -> str:
+    return f"{what} should be {spell(wanted)}, but is {spell(found)}"

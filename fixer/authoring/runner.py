@@ -1,0 +1,139 @@
+"""Run one case against a sandbox of its own: preview, commit, preview again, undo."""
+
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from fixer.api import Fixer
+from fixer.authoring.cases import Case, Suite
+from fixer.authoring.comparing import spell
+from fixer.authoring.expectations import Failures, Observed, contains, unmet
+from fixer.authoring.promises import leftovers, repeats, side_effects, unpreviewed
+from fixer.base.clock import Clock
+from fixer.base.errors import FixerError, InputError
+from fixer.execute.guards import Guards
+from fixer.gcp.values import Json
+from fixer.plan.preview import Preview
+from fixer.plan.scope import Scope
+from fixer.playbook.library import Library
+from fixer.playbook.params import settings_in
+from fixer.playbook.playbook import Playbook
+from fixer.sandbox import Fault, Sandbox
+
+_CONSENT = Guards(allow_downtime=True, allow_delete=True)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    playbook: str
+    case: str
+    place: str
+    failures: tuple[str, ...]
+
+
+class _HurriedClock(Clock):
+    """The sandbox needs no time, so each thread's pauses only move its own clock on."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._thread = threading.local()
+
+    def now(self) -> float:
+        return time.monotonic() + float(getattr(self._thread, "skipped", 0))
+
+    def pause(self, seconds: float, until: threading.Event) -> None:
+        self._thread.skipped = getattr(self._thread, "skipped", 0) + seconds
+
+
+def run_case(library: Library, playbook: Playbook, suite: Suite, index: int) -> Verdict:
+    case = suite.file.cases[index]
+    with (
+        Sandbox(suite.estate(case)) as box,
+        tempfile.TemporaryDirectory(prefix="fixer-test-") as journals,
+        # One change at a time, so that requests come in the plan's order.
+        Fixer(endpoint=box.url, state_dir=journals, concurrency=1, clock=_HurriedClock()) as fixer,
+    ):
+        fixer.library = library
+        try:
+            failures = list(_Trial(fixer, box, playbook, suite, index).failures())
+        except FixerError as error:
+            failures = [((), f"the run ended with an error: {error}")]
+    placed = (f"{suite.document.place(('cases', index, *at))}: {text}" for at, text in failures)
+    return Verdict(playbook.name, case.name, suite.document.place(("cases", index)), tuple(placed))
+
+
+@dataclass
+class _Trial:
+    fixer: Fixer
+    box: Sandbox
+    playbook: Playbook
+    suite: Suite
+    index: int
+
+    @property
+    def case(self) -> Case:
+        return self.suite.file.cases[self.index]
+
+    def failures(self) -> Failures:
+        expect, before = self.case.expect, self._snapshot()
+        try:
+            preview = self._plan()
+        except InputError as error:
+            if not expect.error:
+                yield (), f"the input was refused: {error}"
+            elif not contains(str(error), expect.error):
+                yield ("expect", "error"), f"the error should say {spell(expect.error)}, but is: {error}"
+            return
+        if expect.error:
+            yield ("expect", "error"), f"the input should be refused with {spell(expect.error)}, but is accepted"
+        elif self.box.writes:
+            yield (), f"the dry run sent {self.box.writes[0].method_id}"
+        else:
+            yield from self._commit(preview, before)
+
+    def _commit(self, preview: Preview, before: dict[str, Json]) -> Failures:
+        faults = [Fault(fault.effect, f"*{fault.call}", times=fault.times) for fault in self.case.faults]
+        self.box.faults = faults
+        report = self.fixer.apply(preview, _CONSENT)
+        self.box.faults = []
+        seen = Observed(self.fixer.library.catalogue, preview, report, self.box.writes, before, self._snapshot())
+        for index, fault in enumerate(faults):
+            if not fault.fired:
+                sent = [write.method_id for write in seen.writes]
+                yield ("faults", index), f"no request met this fault; the commit sent {spell(sent)}"
+        yield from unmet(self.case.expect, seen)
+        yield from (((), problem) for problem in self._broken_promises(seen))
+
+    def _broken_promises(self, seen: Observed) -> Iterator[str]:
+        yield from unpreviewed(seen)
+        yield from side_effects(self.case.expect, seen)
+        yield from repeats(seen, self._plan().report)
+        final = any(note.startswith("cannot be undone") for result in seen.preview.results for note in result.notes)
+        if self.case.undo and seen.writes and seen.report.run and not final:
+            undone = self.fixer.apply(self.fixer.plan_undo(seen.report.run), _CONSENT)
+            yield from leftovers(seen, undone, self._snapshot())
+
+    def _plan(self) -> Preview:
+        case = self.case
+        # A sweep or a bare name needs a project, and those of the given resources are the obvious ones.
+        implied = () if case.resources and all("/" in name for name in case.resources) else self._projects()
+        scope = Scope(case.project or implied, locations=case.location, kinds=case.kind, where=case.where)
+        params = [settings_in(self.suite.document, "cases", self.index, "params")]
+        return self.fixer.plan(self.playbook, case.resources or None, params=params, scope=scope)
+
+    def _projects(self) -> list[str]:
+        estate = self.suite.estate(self.case)
+        named = (body.get("_project") or name.partition("/projects/")[2].split("/")[0] for name, body in estate.items())
+        return sorted({str(project) for project in named if project})
+
+    def _snapshot(self) -> dict[str, Json]:
+        """By the names that results use, which for a few services have another host than the sandbox's."""
+        states = {}
+        for name, state in self.box.snapshot().items():
+            with suppress(InputError):
+                name = self.fixer.library.catalogue.ref(name).name
+            states[name] = state
+        return states

@@ -1,0 +1,114 @@
+"""Find the mistakes in playbooks, cases, runbooks and kinds, without running anything."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from fixer.authoring.cases import load_suite, playbook_beside
+from fixer.authoring.workspace import Workspace
+from fixer.base.documents import Location, load_document
+from fixer.base.errors import InputError
+from fixer.base.models import mistakes, validated
+from fixer.gcp.catalogue import Catalogue, KindFile
+from fixer.gcp.kinds import Kind
+from fixer.plan.ensure import wishes
+from fixer.plan.runbooks import runbook_jobs
+from fixer.plan.scope import Scope
+from fixer.playbook.library import Library
+from fixer.playbook.params import bind, settings_in
+from fixer.playbook.templates import render, sources
+
+_PLACED = re.compile(r"(.+?):(\d+): (.*)")
+
+
+@dataclass(frozen=True)
+class Mistake:
+    file: str
+    line: int | None
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.file}{f':{self.line}' if self.line else ''}: {self.message}"
+
+
+def mistakes_in(workspace: Workspace) -> list[Mistake]:
+    found = []
+    for path, role in workspace.files.items():
+        try:
+            _CHECKS[role](path, workspace.library)
+        except InputError as error:
+            found += [_mistake(path, line) for line in str(error).split("\n")]
+    return list(dict.fromkeys(found))
+
+
+def _mistake(path: Path, text: str) -> Mistake:
+    if (placed := _PLACED.match(text)) and not text.startswith(f"{path}: "):
+        return Mistake(placed[1], int(placed[2]), placed[3])
+    return Mistake(str(path), None, text.removeprefix(f"{path}: "))
+
+
+def _playbook(path: Path, library: Library) -> None:
+    """Beyond what loading finds: values that the playbook itself spells out, and that no resource could take."""
+    playbook = library.load(path)
+    found: list[tuple[Location, str]] = []
+    for index, step in enumerate(playbook.definition.steps):
+        names = playbook.definition.select.kind if step.target is None else [step.kind] if step.kind else []
+        for kind in library.catalogue.kinds(names):
+            for field, ensure in step.ensure.items():
+                literal = {name: value for name, value in ensure.operations.items() if not sources(value)}
+                try:
+                    wishes(kind.field(field), render(literal, {}), {})
+                except InputError as error:
+                    found.append((("steps", index, "ensure", field), str(error)))
+    if found:
+        raise mistakes(playbook.document, found)
+
+
+def _cases(path: Path, library: Library) -> None:
+    suite = load_suite(path)
+    params = library.load(playbook_beside(path)).definition.params
+    problems = []
+    for index, case in enumerate(suite.file.cases):
+        try:
+            if not case.expect.error:
+                bind(params, settings_in(suite.document, "cases", index, "params"), partial=True)
+        except InputError as error:
+            problems.append(str(error))
+    if problems:
+        raise InputError("\n".join(problems))
+
+
+def _runbook(path: Path, library: Library) -> None:
+    runbook_jobs(path, library, Scope(), (), False)
+
+
+def _kinds(path: Path, library: Library) -> None:
+    document = load_document(path)
+    names = validated(KindFile, document).kinds
+    kinds = Catalogue([path]).curated
+    found: list[tuple[Location, str]] = []
+    for name in names:
+        try:
+            _check_kind(kinds[name])
+        except InputError as error:
+            found.append((("kinds", name), str(error)))
+    if found:
+        raise mistakes(document, found)
+
+
+def _check_kind(kind: Kind) -> None:
+    paths = [*kind.entry.fields, *(["labels"] if kind.label_path else [])]
+    rules = [kind.field(path).rule for path in paths] + ([kind.entry.update] if kind.entry.update else [])
+    writers = [name for rule in rules for name in ((rule.add, rule.remove) if rule.add else (rule.method,))]
+    for collection in kind.entry.collections:
+        for name in ("get", *writers):
+            kind.api.method(f"{collection}.{name}")
+
+
+_CHECKS: dict[str, Callable[[Path, Library], None]] = {
+    "playbook": _playbook,
+    "test": _cases,
+    "runbook": _runbook,
+    "kinds": _kinds,
+}

@@ -1,0 +1,88 @@
+"""The commands for those who write playbooks."""
+
+import shlex
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from fixer.base.errors import InputError, count
+from fixer.cli.app import Exit, command
+from fixer.cli.options import Format
+from fixer.cli.output import complain, emit, emit_json, paint, safe, safe_lines, tell
+
+Files = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[PLAYBOOK|PATH]...",
+        help="Names, files or folders. With none, the shipped playbooks and those in FIXER_PLAYBOOKS.",
+    ),
+]
+
+
+@command
+def new(name: Annotated[str, Argument(help="The playbook's name, which may start with a folder.")]) -> None:
+    """Start a playbook, with a case that passes."""
+    from fixer.authoring.scaffold import scaffold
+
+    playbook, cases = scaffold(name)
+    emit(safe(f"Wrote {playbook} and {cases}. Try: fixer test {shlex.quote(str(playbook))}"))
+
+
+@command
+def validate(
+    files: Files = None,
+    format: Format = "text",
+    schema: Annotated[
+        Literal["playbook", "cases", "runbook", "kinds"] | None,
+        Option(help="Print this format's JSON Schema, for an editor, instead."),
+    ] = None,
+) -> int:
+    """Check playbooks, cases, runbooks and kinds against Google's API definitions."""
+    from fixer.authoring.schemas import schema_of
+    from fixer.authoring.validation import mistakes_in
+    from fixer.authoring.workspace import Workspace
+
+    if schema:
+        if files:
+            raise InputError("--schema prints a schema and checks no file; give one or the other")
+        emit(schema_of(schema))
+        return Exit.OK
+    workspace = Workspace.of(files or ())
+    found = mistakes_in(workspace)
+    if format == "json":
+        checked = list(map(str, workspace.files))
+        emit_json({"version": 1, "valid": not found, "files": checked, "mistakes": list(map(asdict, found))})
+    elif found:
+        complain("\n".join(map(str, found)))
+    else:
+        emit(f"No mistakes in {count(len(workspace.files), 'file')}.")
+    return Exit.BAD_INPUT if found else Exit.OK
+
+
+@command
+def test(files: Files = None, format: Format = "text") -> int:
+    """Run playbooks' cases in a sandbox. Google Cloud is never contacted."""
+    from fixer.authoring.runner import run_case
+    from fixer.authoring.workspace import Workspace
+
+    workspace = Workspace.of(files or ())
+    suites, untested = workspace.suites()
+    for path in untested:
+        tell(f"{path} has no cases.")
+    verdicts = []
+    for playbook, suite in suites:
+        for index in range(len(suite.file.cases)):
+            verdicts.append(verdict := run_case(workspace.library, playbook, suite, index))
+            if format == "text":
+                mark = paint("FAIL", "red") if verdict.failures else paint("pass", "green")
+                reasons = "".join(f"\n    {safe_lines(failure, ' ' * 6)}" for failure in verdict.failures)
+                emit(f"{mark}  {safe(f'{verdict.playbook}: {verdict.case}')}{reasons}")
+    failed = sum(bool(verdict.failures) for verdict in verdicts)
+    if format == "json":
+        summary = {"passed": len(verdicts) - failed, "failed": failed}
+        cases = [asdict(verdict) | {"passed": not verdict.failures} for verdict in verdicts]
+        emit_json({"version": 1, "summary": summary, "cases": cases, "untested": list(map(str, untested))})
+    else:
+        emit(f"\n{len(verdicts) - failed} passed, {failed} failed.")
+    return Exit.FAILED if failed else Exit.OK

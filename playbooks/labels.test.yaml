@@ -1,0 +1,33 @@
+version: 1
+given:
+  //compute.googleapis.com/projects/acme/zones/us-central1-a/disks/data:
+    labels: {env: prod, owner: ops}
+cases:
+  - name: sets, defaults and removes over several kinds, each in its API's way
+    given:
+      //storage.googleapis.com/projects/_/buckets/logs: {_project: acme, labels: {owner: ops}}
+    kind: [compute.disk, storage.bucket]
+    params: {labels: {team: ml}, defaults: {env: dev}, remove: [owner]}
+    expect:
+      outcomes: {disks/data: fixed, buckets/logs: fixed}
+      state:
+        disks/data: {labels: {env: prod, team: ml}}
+        buckets/logs: {labels: {env: dev, team: ml}}
+  - name: takes the kind from a full name, and keeps a value as it was typed
+    resources: //compute.googleapis.com/projects/acme/zones/us-central1-a/disks/data
+    params: {labels: {code: 001, billable: yes, note: ""}}
+    expect:
+      state: {data: {labels: {env: prod, owner: ops, code: "001", billable: "yes", note: ""}}}
+  - name: passes over a resource that lacks the key in a condition
+    given:
+      //compute.googleapis.com/projects/acme/zones/us-central1-a/disks/bare: {}
+    kind: compute.disk
+    where: resource.labels.env != 'prod'
+    params: {labels: {team: ml}}
+    expect:
+      requests: []
+      warnings: "'env' in resource.labels"
+  - name: never removes one of Google's labels
+    kind: compute.disk
+    params: {remove: [goog-gke-volume]}
+    expect: {error: is reserved}
