@@ -81,7 +81,7 @@ def show_run(run: Run, format: str) -> Exit:
     for index, result in enumerate(results):
         lines += block_lines([result])
         for attempt in attempts[index]:
-            fate = ["no reply" if attempt["status"] == "sent" else attempt["status"], attempt["error"]]
+            fate = ["fate unknown" if attempt["status"] in ("sent", "lapsed") else attempt["status"], attempt["error"]]
             fate.append(attempt["operation"] and f"operation {attempt['operation']}")
             lines.append(safe(f"    {attempt['time']} {attempt['method']} {attempt['url']}"))
             lines += [

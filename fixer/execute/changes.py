@@ -1,13 +1,17 @@
 """Make one change: apply the rule to the newest known state and write, until nothing is left to do."""
 
+import time
 from collections.abc import Sequence
 
 from fixer.base.errors import FixerError
+from fixer.execute.history import Sent
 from fixer.execute.sending import Sender
+from fixer.execute.verification import READ_BACK_SECONDS
 from fixer.gcp.errors import ApiError, Cause
 from fixer.gcp.operations import is_asynchronous
 from fixer.gcp.values import Json, dig
-from fixer.plan.calls import call_write, is_done, method_of, work_out
+from fixer.plan.calls import is_done, method_of, work_out
+from fixer.plan.preview import masked_call
 from fixer.plan.results import Edit
 from fixer.plan.rule import check_identity, pending
 from fixer.plan.writes import Write, next_write
@@ -41,27 +45,33 @@ def _guarded(sender: Sender, edits: Sequence[Edit], state: Json) -> bool:
 
 
 def write_edits(sender: Sender, edits: Sequence[Edit], known: Json | None = None, purpose: str = "change") -> None:
-    left = list(edits)
-    state = known if known and _guarded(sender, left, known) else None
+    kind, left = sender.ref.kind, list(edits)
+    state = known if known and _guarded(sender, left, known) and pending(kind, left, known) else None
     last: Write | None = None
+
+    def write_on(state: Json) -> Write | None:
+        todo = pending(kind, left, state)
+        return next_write(sender.ref, state, todo, sender.change.secrets) if todo else None
 
     def attempt() -> None:
         nonlocal left, state, last
         state = state or fresh(sender)
-        if todo := pending(sender.ref.kind, left, state):
-            last = next_write(sender.ref, state, todo, sender.change.secrets)
-        elif not (last and sender.unanswered and sender.repeats(last)):
+        write = write_on(state)
+        # With nothing left to do after a lost reply, the same request id fetches the operation that did it.
+        last = write or (last if last and sender.unanswered and sender.repeats(last) else None)
+        if not last:
             left = []
             return
-        # With nothing left to do after a lost reply, the same request id fetches the operation that did it.
-        assert last
+        guarded = _guarded(sender, left, state)
         try:
-            sender.deliver(last, purpose)
+            sender.deliver(last, purpose, None if guarded else lambda: write_on(fresh(sender)))
         except ApiError as error:
             safe = error.cause is Cause.THROTTLED or (error.cause is not Cause.CONFLICT and sender.repeats(last))
-            state = state if safe and _guarded(sender, left, state) else None
+            state = state if safe and guarded else None
+            if error.cause is Cause.CONFLICT:
+                last = None
             raise
-        left = [edit for edit in todo if edit not in last.edits]
+        left = [edit for edit in pending(kind, left, state) if edit not in last.edits]
         state = last = None
 
     while left:
@@ -71,21 +81,40 @@ def write_edits(sender: Sender, edits: Sequence[Edit], known: Json | None = None
 def make_call(sender: Sender) -> None:
     change, ref, space = sender.change, sender.ref, sender.space
     call = change.call
-    assert call and call.planned
-    last = call_write(call, ref, call.planned)
+    assert call
+    if any(sent.status == "done" for sent in sender.attempts("change")):
+        return  # An earlier process made the call. If it did not help, a second would be a guess.
+    creates = change.identity is None
+    last = masked_call(call, ref, call.planned, space.client.find(ref)) if call.planned and sender.unanswered else None
+
+    def write_now() -> Write | None:
+        state = space.client.find(ref)
+        values = work_out(change, ref, state)
+        return masked_call(call, ref, values, state) if values else None
 
     def attempt() -> None:
         nonlocal last
         lost = sender.unanswered
-        if not (lost and sender.repeats(last)):
-            if lost and lost in sender.log and is_asynchronous(method_of(call)):
-                # Its operation may be running unseen, and a second call could then do the work twice.
-                if not space.wait_until(lambda: is_done(call, ref, space.client.find(ref)), LATE_EFFECT_SECONDS):
-                    raise FixerError(f"no reply came to {call.method}, and it may yet take effect; look, then resume")
-                return
-            if not (values := work_out(change, ref, space.client.find(ref))):
-                return
-            last = call_write(call, ref, values)
-        sender.deliver(last)
+        if lost and last and sender.repeats(last):
+            # The request may never have arrived, so after a crash it must still be the right one to send.
+            if lost in sender.own or creates or write_now():
+                sender.deliver(last)
+        elif not (lost and _lands_late(sender, lost)) and (last := write_now()):
+            sender.deliver(last, rebuild=write_now)
 
     space.client.retries.run(attempt)
+
+
+def _lands_late(sender: Sender, lost: Sent) -> bool:
+    """Watch for the effect of a call that got no reply and that the service would not know again."""
+    call, space = sender.change.call, sender.space
+    assert call
+    unseen = is_asynchronous(method_of(call))
+    seconds = lost.time + (LATE_EFFECT_SECONDS if unseen else READ_BACK_SECONDS) - time.time()
+    if space.wait_until(lambda: is_done(call, sender.ref, space.client.find(sender.ref)), seconds):
+        return True
+    # Its operation may still be running. A second create would be refused, but another call could work twice.
+    if unseen and lost in sender.own and sender.change.identity is not None:
+        raise FixerError(f"{call.method} got no clear reply, and may yet take effect; look, then resume")
+    sender.lapse([lost])
+    return False

@@ -1,6 +1,7 @@
 """The limits that an operator sets on a run."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from fixer.base.errors import FixerError, InputError, count, some
@@ -49,25 +50,47 @@ class Tally:
 
     def __init__(self, max_failures: int | None) -> None:
         self._limit = max_failures
+        self._room = threading.Semaphore(max(max_failures or 0, 1))
         self._lock = threading.Lock()
-        self._accepted = False
+        self._hopes: set[int] = set()
         self._late_failures = 0
         self.fixed = self.failed = self.ended = 0
 
-    def accepted(self) -> None:
-        self._accepted = True
+    def accepted(self, change: int) -> None:
+        self._hopes.add(change)
 
-    def add(self, outcome: str, was_accepted: bool) -> None:
+    def add(self, change: int, outcome: str) -> None:
         with self._lock:
             self.ended += 1
             self.fixed += outcome == "fixed"
             self.failed += outcome in ("failed", "stale")
-            self._late_failures += outcome == "failed" and was_accepted
+            self._late_failures += outcome == "failed" and change in self._hopes
+            self._hopes.discard(change)
 
     def check(self) -> None:
-        if self._limit is not None:
-            if self.failed >= max(self._limit, 1):
-                raise NotStarted(f"not started: --max-failures {self._limit} was reached")
+        if self._reached():
+            raise NotStarted(f"not started: --max-failures {self._limit} was reached")
         # Refusals come at once and successes take time, so an accepted write counts as hope until it fails.
-        elif not self.fixed and (self._late_failures if self._accepted else self.failed) >= HOPELESS:
+        failures = self._late_failures if self._hopes else self.failed
+        if self._limit is None and not self.fixed and failures >= HOPELESS:
             raise NotStarted(f"not started: the first {HOPELESS} changes all failed (see --max-failures)")
+
+    def admit(self, work: Callable[[], bool]) -> None:
+        """Do `work`, which says whether it went well, once --max-failures leaves room for it.
+
+        The limit would mean nothing if every change were under way before the first had failed. So at first only as
+        many run as may still fail, and each success makes room for one more.
+        """
+        if self._limit is None:
+            work()
+            return
+        self._room.acquire()
+        freed = 1
+        try:
+            freed = 2 if work() else int(self._reached())
+        finally:
+            if freed:
+                self._room.release(freed)
+
+    def _reached(self) -> bool:
+        return self._limit is not None and self.failed >= max(self._limit, 1)

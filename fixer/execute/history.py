@@ -5,7 +5,7 @@ import os
 import re
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,10 +13,10 @@ from pathlib import Path
 import platformdirs
 
 from fixer.base.errors import InputError, nearest
-from fixer.execute.journal import FORMAT, VERSION, Journal, JournalError, read_records
+from fixer.execute.journal import FORMAT, VERSION, Journal, JournalError, publish, read_records
 from fixer.gcp.values import Json
 from fixer.plan.model import Plan
-from fixer.plan.results import Outcome
+from fixer.plan.results import Edit, Outcome
 from fixer.plan.storage import plan_from_json, plan_to_json
 
 _RUN = re.compile(r"\d{8}-\d{6}-[0-9a-f]{5}")
@@ -37,7 +37,8 @@ class Sent:
     request_id: str | None
     time: float
     status: str = "sent"
-    """`sent` until answered, then `pending` while its operation runs, and at last `done`, `error` or `refused`."""
+    """`sent` until answered, then `pending` while its operation runs, and at last `done`, `error` or `refused`.
+    `lapsed` if its end was never seen: it may have had an effect, but is no longer waited for."""
     operation: str | None = None
     error: str | None = None
 
@@ -57,6 +58,7 @@ class Run:
     size: int
     checksum: int
     sent: dict[int, Sent] = field(default_factory=dict)
+    by_change: dict[int, list[Sent]] = field(default_factory=dict)
     outcomes: dict[int, tuple[Outcome, str | None]] = field(default_factory=dict)
     owed: set[tuple[int, str]] = field(default_factory=set)
     """A change, and the `power` or the `members` that it took away and has not yet given back."""
@@ -64,27 +66,36 @@ class Run:
     ended: bool = False
     undone_by: str | None = None
 
-    def is_finished(self, change: int) -> bool:
-        return change in self.outcomes and self.outcomes[change][0] in ("fixed", "unchanged")
+    def outcome(self, change: int) -> Outcome | None:
+        return self.outcomes[change][0] if change in self.outcomes else None
 
-    def attempts(self) -> dict[int, list[Sent]]:
-        """For each change, the attempts that may have had an effect."""
-        found: dict[int, list[Sent]] = {}
-        for sent in self.sent.values():
-            if sent.status != "refused":
-                found.setdefault(sent.change, []).append(sent)
-        return found
+    def is_finished(self, change: int) -> bool:
+        return self.outcome(change) in ("fixed", "unchanged")
+
+    def attempts(self, change: int, purpose: str | None = None) -> list[Sent]:
+        """A change's attempts that may have had an effect."""
+        made = self.by_change.get(change, ())
+        return [sent for sent in made if sent.status != "refused" and purpose in (None, sent.purpose)]
+
+    def sent_edits(self, change: int) -> list[Edit]:
+        """The edits that this run may have made: never those that it skipped or found already right."""
+        positions = {position for sent in self.attempts(change, "change") for position in sent.edits}
+        return [self.plan.changes[change].edits[position] for position in sorted(positions)]
 
     def unsettled(self) -> list[Sent]:
-        """Each unfinished change's last attempt, where its fate is unknown."""
-        last = (attempts[-1] for change, attempts in self.attempts().items() if not self.is_finished(change))
-        return [sent for sent in last if sent.open]
+        """The attempts of unfinished changes whose fate is unknown."""
+        return [sent for sent in self.sent.values() if sent.open and not self.is_finished(sent.change)]
+
+    def open_business(self) -> set[int]:
+        """The changes that have a request of unknown fate, or that owe a restore."""
+        return {sent.change for sent in self.unsettled()} | {change for change, _ in self.owed}
 
     def replay(self, record: Json) -> None:
         match record["event"]:
             case "send":
-                values = {key: value for key, value in record.items() if key not in ("event", "sum")}
-                self.sent[record["number"]] = Sent(**values)
+                sent = Sent(**{key: value for key, value in record.items() if key not in ("event", "sum")})
+                self.sent[sent.number] = sent
+                self.by_change.setdefault(sent.change, []).append(sent)
             case "reply":
                 sent = self.sent[record["number"]]
                 sent.status, sent.error = record["status"], record.get("error")
@@ -102,6 +113,8 @@ class Run:
                 self.resumed.append({key: record[key] for key in ("time", "user", "identity")})
             case "end":
                 self.ended = True
+            case unknown:
+                raise ValueError(unknown)
 
 
 def operator(identity: str) -> Json:
@@ -142,7 +155,7 @@ class History:
             for record in records:
                 run.replay(record)
         except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{self.path(run_id)}: the journal is damaged; restore it from a copy") from error
+            raise InputError(f"{self.path(run_id)}: the journal is damaged, or from a newer fixer") from error
         return run
 
     @contextmanager
@@ -151,14 +164,20 @@ class History:
         now = datetime.now(UTC)
         run_id = f"{now:%Y%m%d-%H%M%S}-{now.microsecond:05x}"
         who = operator(identity)
-        with self._locked(run_id), self._opened(run_id, 0, 0) as journal:
+        head = {"format": FORMAT, "version": VERSION, "run": run_id, **who, "undoes": undoes}
+        path = self.path(run_id)
+        draft = path.with_suffix(".new")  # A crash in the first record must not leave a `latest` that holds no run.
+        with self._locked(run_id):
             try:
-                head = {"format": FORMAT, "version": VERSION, "run": run_id, **who, "undoes": undoes}
-                journal.append("start", durable=True, **head, plan=plan_to_json(plan))
-            except JournalError as error:
-                journal.path.unlink()
+                with closing(Journal(draft)) as first:
+                    first.append("start", durable=True, **head, plan=plan_to_json(plan))
+                publish(draft, path)
+            except (JournalError, OSError) as error:
+                draft.unlink(missing_ok=True)
                 raise InputError(str(error)) from error
-            yield Run(run_id, now.timestamp(), who["user"], identity, plan, undoes, 0, 0), journal
+            run = Run(run_id, now.timestamp(), who["user"], identity, plan, undoes, first.size, first.checksum)
+            with self._opened(run) as journal:
+                yield run, journal
 
     @contextmanager
     def reopen(self, run_id: str, size: int) -> Iterator[tuple[Run, Journal]]:
@@ -167,19 +186,14 @@ class History:
             run = self._read(run_id)
             if run.size != size:
                 raise InputError(f"another process worked on run {run_id} after the preview; run the command again")
-            with self._opened(run_id, run.size, run.checksum) as journal:
+            with self._opened(run) as journal:
                 yield run, journal
 
-    @contextmanager
-    def _opened(self, run_id: str, size: int, checksum: int) -> Iterator[Journal]:
+    def _opened(self, run: Run) -> closing[Journal]:
         try:
-            journal = Journal(self.path(run_id), size, checksum)
+            return closing(Journal(self.path(run.id), run.size, run.checksum))
         except JournalError as error:
             raise InputError(str(error)) from error
-        try:
-            yield journal
-        finally:
-            journal.close()
 
     @contextmanager
     def _locked(self, run_id: str) -> Iterator[None]:

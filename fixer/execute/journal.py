@@ -31,7 +31,9 @@ def read_records(path: Path) -> tuple[list[Json], int, int]:
     for number, line in enumerate(lines, 1):
         try:
             record = json.loads(line)
-            if number == 1 and record["format"] == FORMAT and record["version"] > VERSION:
+            if number == 1 and record["format"] != FORMAT:
+                raise ValueError("format")
+            if number == 1 and record["version"] > VERSION:
                 raise InputError(f"{path}: journal version {record['version']} is newer than this fixer; upgrade fixer")
             total = zlib.crc32(line.removesuffix(b"\r")[:-_TAIL], total)
             if record["sum"] != f"{total:08x}":
@@ -44,13 +46,24 @@ def read_records(path: Path) -> tuple[list[Json], int, int]:
     return records, sum(len(line) + 1 for line in lines), total
 
 
+def publish(draft: Path, path: Path) -> None:
+    """Give a journal its name, as durably as its content."""
+    draft.rename(path)
+    if os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
 class Journal:
     """Appends records from many threads. One thread writes, so that one fsync serves all who wait."""
 
     def __init__(self, path: Path, size: int = 0, checksum: int = 0) -> None:
         self.path = path
         self.failure: JournalError | None = None
-        self._checksum = checksum
+        self.size, self.checksum = size, checksum
         self._lines: list[bytes] = []
         self._flushed = threading.Event()
         self._closing = False
@@ -59,12 +72,6 @@ class Journal:
             flags = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0) | (0 if size else os.O_CREAT | os.O_EXCL)
             self._file = os.open(path, flags, 0o600)
             os.ftruncate(self._file, size)
-            if os.name == "posix":  # The new name must be as durable as the content.
-                folder = os.open(path.parent, os.O_RDONLY)
-                try:
-                    os.fsync(folder)
-                finally:
-                    os.close(folder)
         except OSError as error:
             raise self._explain(error) from error
         self._writer = threading.Thread(target=self._write, daemon=True)
@@ -74,8 +81,9 @@ class Journal:
         """A durable record is on disk when this returns, or else this raises."""
         start = json.dumps({"event": event, "time": round(time.time(), 3), **fields})[:-1].encode()
         with self._work:
-            self._checksum = zlib.crc32(start, self._checksum)
-            self._lines.append(b'%s, "sum": "%08x"}\n' % (start, self._checksum))
+            self.checksum = zlib.crc32(start, self.checksum)
+            self._lines.append(b'%s, "sum": "%08x"}\n' % (start, self.checksum))
+            self.size += len(self._lines[-1])
             flushed = self._flushed
             self._work.notify()
         if durable:
@@ -107,6 +115,5 @@ class Journal:
             flushed.set()
 
     def _explain(self, error: OSError) -> JournalError:
-        return JournalError(
-            f"the journal {self.path} cannot be written ({error.strerror}); free space or use --state-dir"
-        )
+        path = self.path.with_suffix(".jsonl")
+        return JournalError(f"the journal {path} cannot be written ({error.strerror}); free space or use --state-dir")

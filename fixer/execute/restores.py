@@ -2,11 +2,12 @@
 
 from fixer.base.clock import shielded
 from fixer.base.errors import FixerError
-from fixer.execute.changes import fresh, write_edits
+from fixer.execute.changes import LATE_EFFECT_SECONDS, fresh, write_edits
 from fixer.execute.sending import Sender
+from fixer.execute.verification import READ_BACK_SECONDS
 from fixer.gcp.values import dig
 from fixer.plan.preview import power_write
-from fixer.plan.rule import Stale, has_landed
+from fixer.plan.rule import Stale, has_landed, pending
 
 
 def swaps_members(sender: Sender) -> bool:
@@ -51,33 +52,43 @@ def _switch(sender: Sender, method: str, goal: str) -> None:
 
     space.client.retries.run(attempt)
     reach(goal)
+    sender.lapse(sender.attempts(method))
 
 
-def repay(sender: Sender, what: str, settled: bool = False) -> None:
-    """Give back what is owed, if anything. Until it is `settled`, an open request might still undo the repayment."""
+def repay(sender: Sender, what: str) -> None:
+    """Give back what is owed, if anything."""
     if (sender.index, what) not in sender.space.run.owed:
         return
-    problem = "the machine may be left stopped" if what == "power" else "what was removed is not yet put back"
-    last = sender.attempts[-1] if sender.attempts else None
-    if last and last.open and not settled and (what == "members" or last.purpose == "stop"):
-        raise FixerError(f"{problem}; resume or undo the run")
     with shielded():
         try:
             (_start_machine if what == "power" else _put_back)(sender)
+        except Stale:
+            pass  # A resource that is gone, or that someone else has taken over, is owed nothing.
         except FixerError as error:
-            # A resource that is gone, or that someone else has taken over, is owed nothing.
-            if not isinstance(error, Stale):
-                raise FixerError(f"{problem} ({error}); resume or undo the run") from error
+            problem = "the machine may be left stopped" if what == "power" else "what was removed is not yet put back"
+            raise FixerError(f"{problem} ({error}); resume or undo the run") from error
     sender.space.note("repaid", change=sender.index, what=what)
 
 
 def _start_machine(sender: Sender) -> None:
-    assert sender.ref.kind.entry.power
-    _switch(sender, "start", sender.ref.kind.entry.power.running)
+    power = sender.ref.kind.entry.power
+    assert power
+    if any(sent.open for sent in sender.attempts("stop")):
+        # Until the stop has shown, a running machine proves nothing.
+        if not sender.space.wait_until(lambda: dig(fresh(sender), power.field) == power.stopped, LATE_EFFECT_SECONDS):
+            raise FixerError("it may still be stopping")
+        sender.lapse(sender.attempts("stop"))
+    _switch(sender, "start", power.running)
 
 
 def _put_back(sender: Sender) -> None:
     state, kind = fresh(sender), sender.ref.kind
-    if not all(has_landed(kind, edit, state) for edit in sender.change.edits):
-        landed = [edit for edit in sender.sent_edits if kind.locate(edit.path)[0].rule.add]
-        write_edits(sender, [edit.reversed() for edit in landed], purpose="restore")
+    if all(has_landed(kind, edit, state) for edit in sender.change.edits):
+        return
+    if any(sent.open for sent in sender.attempts()[-1:]):
+        raise FixerError("a request may yet take effect")
+    taken = [edit for edit in sender.space.run.sent_edits(sender.index) if kind.locate(edit.path)[0].rule.add]
+    back = [edit.reversed() for edit in taken]
+    write_edits(sender, back, purpose="restore")
+    if not sender.space.wait_until(lambda: not pending(kind, back, fresh(sender)), READ_BACK_SECONDS):
+        raise FixerError("a fresh read does not show it")

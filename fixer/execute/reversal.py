@@ -2,42 +2,41 @@
 
 from dataclasses import replace
 
-from fixer.execute.history import Run, Sent
+from fixer.execute.history import Run
 from fixer.gcp.catalogue import Catalogue
 from fixer.plan.model import Change, Plan, Stage
 from fixer.plan.preview import result_of, why_final
-from fixer.plan.results import Result
+from fixer.plan.results import Edit, Result
 from fixer.plan.secrets import shown
 
 
 def undo_plan(run: Run, catalogue: Catalogue) -> Plan:
     """Last first, what was sent and not refused: never what the run skipped or found already right."""
-    attempts = run.attempts()
     last_stage = max(len(run.plan.stages) - 1, 0)
     changes: list[Change] = []
     findings: list[Result] = []
     waits_for: dict[int, list[int]] = {}
-    for index in sorted(attempts, reverse=True):
-        if sent := [each for each in attempts[index] if each.purpose == "change"]:
-            original = run.plan.changes[index]
+    for index in sorted(run.by_change, reverse=True):
+        if run.attempts(index, "change"):
+            original = run.plan.change(index, run.is_finished)
             change = replace(original, stage=last_stage - original.stage, needs=tuple(waits_for.get(index, ())))
-            if reverse := _reverse(change, sent, catalogue, findings):
+            if reverse := _reverse(change, run.sent_edits(index), catalogue, findings):
                 for needed in original.needs:
                     waits_for.setdefault(needed, []).append(len(changes))
                 changes.append(replace(reverse, witnesses={}))
     stages = tuple(Stage(stage.name, keep_going=True) for stage in reversed(run.plan.stages))
-    return Plan(run.plan.endpoint, f"undo {run.id}", tuple(changes), tuple(findings), (), stages)
+    again = (f"Run {run.undone_by} has undone this run before.",) if run.undone_by else ()
+    return Plan(run.plan.endpoint, f"undo {run.id}", tuple(changes), tuple(findings), again, stages)
 
 
-def _reverse(change: Change, sent: list[Sent], catalogue: Catalogue, findings: list[Result]) -> Change | None:
+def _reverse(change: Change, sent: list[Edit], catalogue: Catalogue, findings: list[Result]) -> Change | None:
     if call := change.call:
-        if call.undo:
-            return replace(change, call=replace(call.undo, reverses=replace(call, undo=None)))
+        if opposite := call.undo or call.reverses:
+            return replace(change, call=replace(opposite, reverses=replace(call, undo=None, reverses=None)))
         findings.append(result_of(change, "skipped", f"cannot be undone: {why_final(change)}"))
         return None
     edits = []
-    for position in sorted({position for each in sent for position in each.edits}, reverse=True):
-        edit = change.edits[position]
+    for edit in reversed(sent):
         if final := catalogue.kind(change.kind).locate(edit.path)[0].rule.final:
             findings.append(replace(result_of(change, "skipped", f"cannot be undone: {final}"), edits=shown([edit])))
         else:

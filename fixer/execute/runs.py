@@ -11,7 +11,7 @@ from fixer.execute.guards import Guards
 from fixer.execute.history import History, Run, operator
 from fixer.execute.reversal import undo_plan
 from fixer.execute.sending import Workspace
-from fixer.execute.settling import open_business, settle
+from fixer.execute.settling import settle
 from fixer.gcp.catalogue import Catalogue
 from fixer.gcp.client import Client
 from fixer.plan.preview import Preview, preview, report_of, result_of
@@ -25,7 +25,8 @@ def recorded_result(run: Run, index: int) -> Result:
     """A change's result, as far as the journal has one."""
     outcome, reason = run.outcomes.get(index, ("skipped", "the run ended before this change had a result"))
     change = run.plan.changes[index]
-    return replace(result_of(change, outcome, reason), edits=() if outcome == "unchanged" else shown(change.edits))
+    edits = run.sent_edits(index) if run.is_finished(index) else change.edits
+    return replace(result_of(change, outcome, reason), edits=shown(edits))
 
 
 def _first(run: Run) -> tuple[str, ...]:
@@ -38,7 +39,7 @@ def preview_resume(client: Client, catalogue: Catalogue, run: Run) -> Preview:
     if run.undone_by:
         raise InputError(f"run {run.id} was undone by run {run.undone_by}; plan it again to repeat it")
     finished = {index: recorded_result(run, index) for index in run.outcomes if run.is_finished(index)}
-    begun = (run.attempts().keys() | open_business(run)) - finished.keys()
+    begun = ({*filter(run.attempts, run.by_change)} | run.open_business()) - finished.keys()
     warnings = run.plan.warnings
     if not all(finding.ok for finding in run.plan.findings):
         warnings += ("What failed during planning is not part of the run. Run the playbook again for it.",)
@@ -49,9 +50,15 @@ def preview_resume(client: Client, catalogue: Catalogue, run: Run) -> Preview:
 
 def preview_undo(client: Client, catalogue: Catalogue, run: Run) -> Preview:
     plan = undo_plan(run, catalogue)
-    unsure = {run.plan.changes[index].resource for index in open_business(run)}
+    unsure = {run.plan.changes[index].resource for index in run.open_business()}
     seen = preview(client, catalogue, plan, unsure=unsure)
     return replace(seen, undoes=run.id, journal_size=run.size, first=_first(run))
+
+
+def _require_settled(history: History, undone: str | None) -> None:
+    """An undo that could not settle the run before it cannot tell that run's effects by reading."""
+    if undone and undone in history.ids() and history.load(undone).open_business():
+        raise InputError(f"run {undone} still has a request or a restore open; run `fixer undo {undone}` again")
 
 
 def commit(
@@ -72,6 +79,7 @@ def commit(
             run, journal = stack.enter_context(history.reopen(earlier, seen.journal_size))
             space = Workspace(client, catalogue, run, journal)
             if seen.resumes:
+                _require_settled(history, run.undoes)
                 space.note("resume", **operator(identity))
                 run.plan = seen.plan
             with log.about(run=earlier):
@@ -79,7 +87,7 @@ def commit(
         if not seen.resumes:
             run, journal = stack.enter_context(history.begin(seen.plan, identity, seen.undoes))
             if seen.undoes:
-                space.note("undone", by=run.id)
+                space.note("undone", durable=True, by=run.id)
             space = Workspace(client, catalogue, run, journal)
         with log.about(run=run.id):
             results = Executor(space, seen, guards, concurrency, watch).run(blocked)

@@ -4,10 +4,13 @@ import itertools
 import time
 import uuid
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any
 
+from fixer.base import log
 from fixer.base.errors import FixerError, Interrupted
+from fixer.execute.guards import Tally
 from fixer.execute.history import Run, Sent
 from fixer.execute.journal import Journal
 from fixer.gcp.catalogue import Catalogue
@@ -21,11 +24,14 @@ from fixer.plan.model import Change
 from fixer.plan.preview import ref_of
 from fixer.plan.results import Edit
 from fixer.plan.rule import has_landed
-from fixer.plan.secrets import scrub
+from fixer.plan.secrets import masked_in, scrub
 from fixer.plan.writes import Write
 
 REQUEST_ID_SECONDS = 1800
 """How long a request id is trusted. Services pick their own period, commonly an hour or more."""
+
+QUEUE_SECONDS = 1
+"""A write that no token guards is checked against a new read if it has waited longer than this for its turn."""
 
 
 class Workspace:
@@ -37,11 +43,13 @@ class Workspace:
         self.clock, self.timeout = client.clock, client.transport.timeout
         self.operations = Operations(client)
         self.numbers = itertools.count(max(run.sent, default=0) + 1)
-        self._attempts = run.attempts()
 
-    def sender(self, index: int, gate: Callable[[], None] = lambda: None) -> "Sender":
-        change = self.run.plan.changes[index]
-        return Sender(self, index, change, ref_of(change, self.catalogue), gate, self._attempts.setdefault(index, []))
+    def change(self, index: int) -> Change:
+        return self.run.plan.change(index, lambda earlier: self.run.outcome(earlier) == "fixed")
+
+    def sender(self, index: int, tally: Tally | None = None) -> "Sender":
+        change = self.change(index)
+        return Sender(self, index, change, ref_of(change, self.catalogue), tally, set(change.secrets))
 
     def note(self, event: str, durable: bool = False, **fields: Any) -> None:
         """Add a record to the journal, and to the run as it is known in memory."""
@@ -64,100 +72,143 @@ class Sender:
     index: int
     change: Change
     ref: Ref
-    gate: Callable[[], None]
-    """Raises if the run's guards forbid starting another change."""
-    attempts: list[Sent]
-    """Those that may have had an effect, including an earlier process's."""
-    accepted: Callable[[], None] = lambda: None
-    log: list[Sent] = field(default_factory=list)
+    tally: Tally | None
+    secrets: set[str]
+    """The change's own, and the hidden values of every request that an error might quote."""
+    own: list[Sent] = field(default_factory=list)
     """Every attempt of this process."""
     _retry: Sent | None = None
+
+    def attempts(self, purpose: str | None = None) -> list[Sent]:
+        """Those that may have had an effect, including an earlier process's."""
+        return self.space.run.attempts(self.index, purpose)
 
     @property
     def unanswered(self) -> Sent | None:
         """The last attempt, if no reply to it ever came."""
-        return self.attempts[-1] if self.attempts and self.attempts[-1].status == "sent" else None
-
-    @property
-    def sent_edits(self) -> list[Edit]:
-        positions = {position for sent in self.attempts if sent.purpose == "change" for position in sent.edits}
-        return [self.change.edits[position] for position in sorted(positions)]
+        return next((sent for sent in self.attempts()[-1:] if sent.status == "sent"), None)
 
     @property
     def requests(self) -> tuple[Json, ...]:
         """What this process sent, without the attempts that it made again."""
-        pairs = itertools.zip_longest(self.log, self.log[1:])
-        return tuple(
-            sent.request for sent, then in pairs if sent.status == "done" or not then or then.method != sent.method
-        )
+        pairs = itertools.zip_longest(self.own, self.own[1:])
+        return tuple(sent.request for sent, then in pairs if not (then and _tries_again(then, sent)))
+
+    def scrub(self, text: object) -> str:
+        return scrub(str(text), list(self.secrets))
+
+    def logged(self) -> AbstractContextManager[None]:
+        return log.about(self.scrub, resource=self.ref.name)
+
+    def may_start(self) -> None:
+        """Raises if the run forbids starting another change."""
+        if self.space.journal.failure:
+            raise self.space.journal.failure
+        if self.tally:
+            self.tally.check()
 
     def repeats(self, write: Write) -> str | None:
         """The request id of the attempt that this write would repeat exactly."""
-        for sent in filter(None, (self._retry, self.unanswered)):
+        for sent in filter(None, (self.unanswered, self._retry)):
             if sent.digest == write.digest and time.time() - sent.time < REQUEST_ID_SECONDS:
                 return sent.request_id
         return None
 
-    def deliver(self, write: Write, purpose: str = "change") -> None:
-        """One attempt, to the end of its operation."""
+    def deliver(self, write: Write, purpose: str = "change", rebuild: Callable[[], Write | None] | None = None) -> None:
+        """One attempt, to the end of its operation. `rebuild` gives the write as a new read would have it."""
         request, method = write.request, write.request.method
         request_id = None
         if method.request_id and f"{method.request_id}=" not in request.url:
             request_id = self.repeats(write) or str(uuid.uuid4())
             request = request.with_query(method.request_id, request_id)
-        number = next(self.space.numbers)
+        self.secrets.update(masked_in(request.body, write.shown["body"]))
+        number, queued = next(self.space.numbers), self.space.clock.now()
+
+        def before() -> None:
+            self._admit(purpose)
+            if rebuild and self.space.clock.now() - queued > QUEUE_SECONDS:
+                if not (now := rebuild()) or now.digest != write.digest:
+                    raise ApiError(Cause.CONFLICT, "the resource changed while its write waited for the quota")
+                self._admit(purpose)
+            self._announce(number, write, purpose, request_id)
+
         try:
-            reply = self.space.client.send(request, lambda: self._announce(number, write, purpose, request_id))
+            reply = self.space.client.send(request, before)
         except FixerError as error:
-            cause = error.cause if isinstance(error, ApiError) else None
-            if (sent := self.space.run.sent.get(number)) and cause is not Cause.UNCERTAIN:
-                self.conclude(sent, "refused", error)
-                self._retry = None if cause is Cause.CONFLICT else sent
+            if sent := self.space.run.sent.get(number):
+                self._turned_down(sent, error)
             raise
         self._retry = None
-        self.accepted()
+        if self.tally:
+            self.tally.accepted(self.index)
         sent, failure = self.space.run.sent[number], None
         if is_asynchronous(method):
             sent.operation = operation_path(method, self.ref, reply)
             if is_done(reply):
                 failure = operation_error(reply)
             else:
-                self.space.note("reply", number=number, status="pending", operation=sent.operation)
+                self._conclude([sent], "pending")
                 failure = self.space.operations.wait(method, self.ref, sent.operation)
-        self.ended(sent, failure, write.edits)
+        self._ended(sent, failure, write.edits)
         if failure:
             raise failure
 
     def await_operation(self, sent: Sent, method: Method) -> None:
         """Pick up an operation that an earlier process started."""
-        assert sent.operation
         edits = [self.change.edits[position] for position in sent.edits]
-        self.ended(sent, self.space.operations.wait(method, self.ref, sent.operation), edits)
+        self._ended(sent, self.space.operations.wait(method, self.ref, sent.operation or ""), edits)
 
-    def ended(self, sent: Sent, failure: ApiError | None, edits: Sequence[Edit]) -> None:
-        self.conclude(sent, "error" if failure else "done", failure)
-        # A broken operation may have done part of its work, which undo must know.
-        if failure and (failure.cause is not Cause.REFUSED or (edits and not self._shows_any(edits))):
-            self.conclude(sent, "refused", failure)
+    def lapse(self, attempts: Sequence[Sent]) -> None:
+        """Stop waiting for those whose reply never came."""
+        self._conclude([sent for sent in attempts if sent.open], "lapsed")
 
-    def _shows_any(self, edits: Sequence[Edit]) -> bool:
-        state = self.space.client.find(self.ref)
-        return state is not None and any(has_landed(self.ref.kind, edit, state) for edit in edits)
-
-    def conclude(self, sent: Sent, status: str, error: FixerError | None = None) -> None:
-        text = error and scrub(str(error), self.change.secrets)
-        self.space.note("reply", number=sent.number, status=status, operation=sent.operation, error=text)
-        if status == "refused":
-            self.attempts.remove(sent)
-
-    def _announce(self, number: int, write: Write, purpose: str, request_id: str | None) -> None:
+    def _admit(self, purpose: str) -> None:
         if purpose in ("change", "stop"):
             if self.space.clock.interrupted.is_set():
                 raise Interrupted("interrupted")
-            if not self.log:
-                self.gate()
+            if not self.own:
+                self.may_start()
+
+    def _announce(self, number: int, write: Write, purpose: str, request_id: str | None) -> None:
         edits = [self.change.edits.index(edit) for edit in write.edits] if purpose == "change" else []
         what = {"method": write.request.method.id, "request": write.shown, "digest": write.digest, "edits": edits}
         self.space.note("send", True, number=number, change=self.index, purpose=purpose, request_id=request_id, **what)
-        self.attempts.append(self.space.run.sent[number])
-        self.log.append(self.space.run.sent[number])
+        self.own.append(self.space.run.sent[number])
+
+    def _twins(self, sent: Sent) -> list[Sent]:
+        """Earlier attempts with the same request id, which the service takes for the same request."""
+        earlier = (each for each in self.attempts() if each.open and each is not sent)
+        return [each for each in earlier if sent.request_id and each.request_id == sent.request_id]
+
+    def _turned_down(self, sent: Sent, error: FixerError) -> None:
+        cause = error.cause if isinstance(error, ApiError) else None
+        if cause is Cause.UNCERTAIN:
+            self._conclude([sent], "sent", error)
+            return
+        self._conclude([sent], "refused", error)
+        self._retry = None if cause is Cause.CONFLICT else sent
+        if cause in (Cause.CONFLICT, Cause.REFUSED):
+            self.lapse(self._twins(sent))
+
+    def _ended(self, sent: Sent, failure: ApiError | None, edits: Sequence[Edit]) -> None:
+        same = [*self._twins(sent), sent]
+        self._conclude(same, "error" if failure else "done", failure)
+        # A broken operation may have done part of its work, which undo must know.
+        if failure and (failure.cause is not Cause.REFUSED or (edits and self._shows_none(edits))):
+            self._conclude(same, "refused", failure)
+
+    def _shows_none(self, edits: Sequence[Edit]) -> bool:
+        try:
+            state = self.space.client.find(self.ref)
+        except FixerError:
+            return False
+        return state is None or not any(has_landed(self.ref.kind, edit, state) for edit in edits)
+
+    def _conclude(self, attempts: Sequence[Sent], status: str, error: FixerError | None = None) -> None:
+        for sent in attempts:
+            text = self.scrub(error) if error else sent.error
+            self.space.note("reply", number=sent.number, status=status, operation=sent.operation, error=text)
+
+
+def _tries_again(later: Sent, earlier: Sent) -> bool:
+    return later.method == earlier.method and (earlier.status != "done" or later.digest == earlier.digest)

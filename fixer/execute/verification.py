@@ -32,6 +32,9 @@ def objection(sender: Sender, state: Json | None) -> str | None:
 
 
 def verify(sender: Sender) -> None:
+    # A resumed change can find the new value in place although the operation that wrote it broke.
+    if (written := sender.attempts("change")) and written[-1].status == "error":
+        raise FixerError(f"{written[-1].error}. The new value shows all the same, so check the resource")
     problem = None
 
     def proven() -> bool:

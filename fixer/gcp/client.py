@@ -59,7 +59,7 @@ class Client:
         host, write = request.url.split("/", 3)[2], is_write(request)
         key = (host, request.project, write)
         pacer = self._pacers.get(key) or self._pacers.setdefault(key, Pacer(self.clock, self.retries.patience))
-        if self._rate:
+        if self._rate and write:
             self._caps.setdefault(key, Pacer(self.clock, 0, self._rate)).wait()
         while True:
             ticket = pacer.ticket
@@ -81,6 +81,8 @@ class Client:
         except ApiError as error:
             if error.cause is Cause.THROTTLED:
                 pacer.refused(ticket)
+            elif error.cause not in (Cause.UNSENT, Cause.UNCERTAIN):
+                pacer.accepted()  # It got past the quota.
             if error.cause is not Cause.UNSENT:
                 self._answered.add(host)
             elif host not in self._answered:

@@ -40,9 +40,9 @@ _TABLE: tuple[tuple[tuple[int, ...], str, Cause], ...] = (
     ((412,), "", Cause.CONFLICT),  # Compute, Storage, BigQuery.
     ((), "<CONDITION_NOT_MET>", Cause.CONFLICT),  # Compute, inside the operation.
     ((409,), "<ABORTED>|<staleData>", Cause.CONFLICT),  # APIs with an etag; Cloud SQL.
-    ((400,), "(?s)<FAILED_PRECONDITION>.*(fingerprint|etag)", Cause.CONFLICT),  # GKE; Secret Manager.
+    ((400,), r"(?si)<FAILED_PRECONDITION>.*(fingerprint|\betag\b)", Cause.CONFLICT),  # GKE; Secret Manager.
     ((409,), "<ALREADY_EXISTS>|<alreadyExists>", Cause.CONFLICT),  # Someone created it first: read it.
-    ((408, 500, 502, 503, 504), "", Cause.UNCERTAIN),
+    ((408, 499, 500, *range(502, 600)), "", Cause.UNCERTAIN),  # Proxies have codes of their own.
     ((401,), "", Cause.UNAUTHENTICATED),
     ((403,), "", Cause.DENIED),
     ((404,), "", Cause.MISSING),
@@ -87,14 +87,16 @@ def response_error(status: int, headers: Mapping[str, str], data: bytes) -> ApiE
     try:
         error = json.loads(data)["error"]
         message = str(error["message"])
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         page = " ".join(re.sub(r"<[^<>]*>", " ", data[:2000].decode(errors="replace")).split())[:120]
         # A page from a proxy says nothing about the resource, so its 404 must not read as "does not exist".
         cause = Cause.UNCERTAIN if status < 300 else Cause.REFUSED if status == 404 else _classify(status, (), "")
         return ApiError(cause, f'HTTP {status}, not from a Google API (a proxy?): "{page}"', _delay(headers, []))
     details = _objects(error.get("details"))
     codes = [error.get("status"), *(part.get("reason") for part in details + _objects(error.get("errors")))]
-    consumer = next((part["metadata"].get("consumer", "") for part in details if "metadata" in part), "")
+    consumer = next(
+        (str(part.get("consumer", "")) for part in _objects([each.get("metadata") for each in details])), ""
+    )
     return ApiError(_classify(status, codes, message), f"HTTP {status}: {message}", _delay(headers, details), consumer)
 
 
@@ -104,7 +106,7 @@ def _delay(headers: Mapping[str, str], details: list[Json]) -> float:
         return float(seconds[1])
     try:
         return (parsedate_to_datetime(hint) - datetime.now(UTC)).total_seconds()
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, OverflowError):
         return 0
 
 
@@ -114,10 +116,13 @@ def operation_error(operation: Json) -> ApiError | None:
     status = operation.get("httpErrorStatusCode", 0)
     if error is None and status < 400:
         return None
-    parts = _objects((error or {}).get("errors")) or [error or {}]
+    if not isinstance(error, dict):
+        error = {"message": error or operation.get("httpErrorMessage", "no message")}
+    parts = _objects(error.get("errors")) or [error]
     status, name = _RPC.get(parts[0].get("code", 0), (status, ""))
     message = "; ".join(f"{part.get('message', 'no message')} (code {part.get('code', status)})" for part in parts)
     cause = _classify(status, [name, *(part.get("code") for part in parts)], message)
     # An operation that ran and broke is not run again blindly.
-    cause = cause if cause in (Cause.CONFLICT, Cause.BUSY) or "RATE_LIMIT" in message else Cause.REFUSED
+    if cause not in (Cause.CONFLICT, Cause.BUSY) and not (cause is Cause.THROTTLED and "RATE_LIMIT" in message):
+        cause = Cause.REFUSED
     return ApiError(cause, f"operation {operation.get('name', operation.get('id'))} ended in error: {message}")

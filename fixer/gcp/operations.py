@@ -7,7 +7,7 @@ from urllib.parse import quote
 from fixer.base.errors import FixerError
 from fixer.gcp.client import Client
 from fixer.gcp.discovery import Method, Request
-from fixer.gcp.errors import ApiError, operation_error
+from fixer.gcp.errors import ApiError, Cause, operation_error
 from fixer.gcp.names import Ref
 from fixer.gcp.values import Json, relative_name
 
@@ -18,10 +18,15 @@ _PATHS = {
     "dns": "projects/{ref.project}/managedZones/{ref.id}/operations/{name}",
 }
 _SCOUT_SECONDS = 3
+_LONGEST_PAUSE = 10
 
 
 class StillPending(FixerError):
     """The deadline passed, or the operation could not be read. It may yet take effect."""
+
+
+class Untraceable(StillPending):
+    """The operation has expired or has no name, so only the resource can tell what came of it."""
 
 
 def is_asynchronous(method: Method) -> bool:
@@ -66,7 +71,7 @@ class Operations:
         scouting = forecast.scout.acquire(blocking=False)
         if not scouting:
             clock.pause(min(_SCOUT_SECONDS, timeout), forecast.known)
-        expected = due = forecast.seconds
+        expected = due = min(forecast.seconds, _LONGEST_PAUSE)  # One slow operation must not delay all later ones.
         while True:
             clock.sleep(start + min(due, timeout) - clock.now())
             age = clock.now() - start
@@ -74,12 +79,13 @@ class Operations:
                 operation = self._client.read(request)
             except ApiError as error:
                 forecast.known.set()
-                raise StillPending(f"operation {path} could not be read: {error}") from error
+                unknown = Untraceable if error.cause is Cause.MISSING else StillPending
+                raise unknown(f"operation {path} could not be read: {error}") from error
             if is_done(operation):
                 break
             if age >= timeout:
                 raise StillPending(f"operation {path} is still pending after {timeout:g} s (--timeout)")
-            due = age + min(max(0.1, age * (0.1 if scouting else 0.3)), 10)
+            due = age + min(max(0.1, age * (0.1 if scouting else 0.3)), _LONGEST_PAUSE)
         if not forecast.known.is_set():
             forecast.seconds = age
             forecast.known.set()
@@ -91,7 +97,7 @@ class Operations:
     @staticmethod
     def _poll(method: Method, ref: Ref, path: str) -> Request:
         if {"", ".", ".."} & set(path.split("/")):
-            raise StillPending(f"{method.id} answered with an operation that has no usable name")
+            raise Untraceable(f"{method.id} answered with an operation that has no usable name")
         reader = Method(method.api, {"id": f"{method.api.name}.operations.get", "httpMethod": "GET"})
         url = f"https://{ref.host_for(method)}/{method.base}{quote(path, safe='/:')}"
         version = method.spec.get("apiVersion")

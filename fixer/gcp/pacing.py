@@ -10,13 +10,22 @@ from fixer.gcp.errors import ApiError, Cause
 SLOWEST = 1.0
 """Requests a second while a quota is spent: enough to notice that it is back."""
 
+_FIRST_RATE = 25
+"""The least that pacing starts from: the first refusal can overtake the replies to accepted requests."""
+
+_DOWN, _UP = 0.97, 1.003
+"""They balance when one request in eleven is refused, so stray refusals do not slow a run."""
+
+_SPENT = 4
+"""This many refusals in a row mean that a quota is spent."""
+
 
 class Pacer:
-    """Paces one API in one project. Unlimited until Google refuses, then as TCP does.
+    """Paces one API in one project. Unlimited until Google refuses.
 
-    A refusal cuts the rate to just under what was lately accepted, and it creeps up again by a tenth a second.
-    A run of refusals, as when a minute's quota is spent, halves it again and again; it then regains its former
-    level within seconds.
+    It then starts from the rate that was lately accepted. Each refusal lowers that level a little, and each success
+    raises it by less. A run of refusals, as when a minute's quota is spent, halves the rate again and again; it
+    regains its level within seconds.
     """
 
     def __init__(self, clock: Clock, patience: float, fixed: float = math.inf) -> None:
@@ -26,13 +35,14 @@ class Pacer:
         self._accepted: deque[float] = deque()
         self._next = -math.inf
         self._cuts = 0
-        self._refused_since: float | None = None
+        self._refusals = 0
+        self._first_refusal = self._last_refusal = -math.inf
         self._queue = threading.Lock()
         self._state = threading.Lock()
 
     @property
     def ticket(self) -> int:
-        """Changes with every cut, so that requests already on their way do not cut the rate again."""
+        """Changes with every deep cut, so that requests already on their way do not cut the rate again."""
         return self._cuts
 
     def wait(self) -> None:
@@ -40,7 +50,7 @@ class Pacer:
             return
         with self._queue:
             now = self._clock.now()
-            if (since := self._refused_since) is not None and now - since > self._patience:
+            if self._refusals and now - self._last_refusal < self._patience < self._last_refusal - self._first_refusal:
                 raise ApiError(Cause.REFUSED, f"the quota refused every request for {self._patience:g} s; try later")
             # A little credit makes up for oversleeping, which would otherwise lower high rates.
             self._next = max(self._next, now - 0.02)
@@ -50,22 +60,28 @@ class Pacer:
     def accepted(self) -> None:
         with self._state:
             self._accepted.append(self._forget())
-            self._refused_since = None
-            self._rate += 1 if self._rate < self._level else 0.1
+            self._refusals = 0
+            self._level *= _UP
+            self._rate = min(self._rate * _UP + 1, self._level)
 
     def refused(self, ticket: int) -> None:
         with self._state:
             if ticket != self._cuts:
                 return
-            self._cuts += 1
             now = self._forget()
-            if self._refused_since is None:
-                self._refused_since = now
-                # The first refusal can overtake the replies to requests that were accepted before it.
-                self._rate = self._level = 0.8 * min(self._rate, max(len(self._accepted), 25))
+            if not self._refusals or now - self._last_refusal > self._patience:
+                self._refusals, self._first_refusal = 0, now
+            self._refusals += 1
+            self._last_refusal = now
+            if self._rate == math.inf:
+                self._cuts += 1
+                self._rate = self._level = max(len(self._accepted), _FIRST_RATE)
+            elif self._refusals >= _SPENT:
+                self._cuts += 1
+                self._rate = max(self._rate / 2, SLOWEST)
             else:
-                self._rate /= 2
-            self._rate = max(self._rate, SLOWEST)
+                self._level = max(self._level * _DOWN, SLOWEST)
+                self._rate = min(self._rate, self._level)
 
     def _forget(self) -> float:
         now = self._clock.now()

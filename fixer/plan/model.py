@@ -1,5 +1,9 @@
-"""A plan is a plain value. These classes are also the format of saved plans and journals."""
+"""A plan is a plain value. These classes are also the format of saved plans and journals.
 
+Files leave defaults out, so neither a field's name nor its default can ever change.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -61,6 +65,9 @@ class Stage:
 
 @dataclass(frozen=True, slots=True)
 class Plan:
+    # A field that a later fixer adds may be a safeguard, so it must not be passed over.
+    __pydantic_config__ = {"extra": "forbid"}
+
     endpoint: str
     title: str
     changes: tuple[Change, ...] = ()
@@ -68,6 +75,15 @@ class Plan:
     """What planning settled by itself: resources that were right, skipped or failed, and gaps in listings."""
     warnings: tuple[str, ...] = ()
     stages: tuple[Stage, ...] = ()
+
+    def change(self, index: int, is_fixed: Callable[[int], bool]) -> Change:
+        """A change, which expects its resource to exist once an earlier step has created it."""
+        change = self.changes[index]
+        if change.identity is None and any(
+            self.changes[n].resource == change.resource for n in filter(is_fixed, change.needs)
+        ):
+            return replace(change, identity={})
+        return change
 
     def lean(self) -> "Plan":
         """Without the resources that were already right, which is only known at the time of planning."""

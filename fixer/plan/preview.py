@@ -13,10 +13,10 @@ from fixer.gcp.names import Ref
 from fixer.gcp.reading import read_all
 from fixer.gcp.values import Json, dig
 from fixer.plan.calls import call_write, method_of, work_out
-from fixer.plan.model import Change, Plan
+from fixer.plan.model import Call, Change, Plan
 from fixer.plan.results import Edit, Outcome, Report, Result
 from fixer.plan.rule import IDENTITY, Stale, applied, check_identity, identity_of, pending
-from fixer.plan.secrets import scrub, shown
+from fixer.plan.secrets import scrub, shown, without_resent
 from fixer.plan.writes import Write, next_write
 from fixer.playbook.checks import deletes
 
@@ -114,18 +114,21 @@ def preview(
     wanted += [catalogue.ref(name) for index in todo for name in plan.changes[index].witnesses]
     live = {**known, **read_all(client, catalogue, wanted)}
     world = dict(live)
-    changes, results = list(plan.changes), []
+    changes = list(plan.changes)
+    results: list[Result] = []
     for index, change in enumerate(plan.changes):
         if index in settled:
             results.append(settled[index])
             continue
         try:
-            changes[index], result = _look(change, refs[index], world)
+            current = plan.change(index, lambda earlier: results[earlier].outcome == "fixed")
+            changes[index], result = _look(current, refs[index], world)
         except FixerError as error:
             result = failure_of(change, error)
         if change.resource in unsure and result.outcome != "failed":
             note = "an earlier request is settled first, and the result is then verified"
-            result = replace(result, outcome="planned", reason=None, notes=(*result.notes, note))
+            notes = (*_notes(change, refs[index].kind), note)
+            result = replace(result, outcome="planned", reason=None, edits=shown(change.edits), notes=notes)
         if blocker := next(
             (results[n] for n in change.needs if results[n].outcome in ("failed", "stale", "skipped")), None
         ):
@@ -150,7 +153,7 @@ def _look(change: Change, ref: Ref, world: dict[str, Json | ApiError]) -> tuple[
     writes: list[Write] = []
     if change.call:
         if values := work_out(change, ref, state):
-            writes = [call_write(change.call, ref, values)]
+            writes = [masked_call(change.call, ref, values, state)]
             change = replace(change, call=replace(change.call, planned=change.call.planned or values))
     else:
         check_identity(change.identity, state)
@@ -171,6 +174,16 @@ def _look(change: Change, ref: Ref, world: dict[str, Json | ApiError]) -> tuple[
         writes = [power_write(ref, "stop"), *writes, power_write(ref, "start")]
     requests = tuple(write.shown for write in writes)
     return change, Result(change.resource, "planned", None, edited, requests, notes, change.kind, change.stage)
+
+
+def masked_call(call: Call, ref: Ref, values: Json, state: Json | None) -> Write:
+    """A raw call's write, shown without the metadata values that it merely sends back."""
+    write = call_write(call, ref, values)
+    for name, rule in ref.kind.entry.fields.items():
+        if rule.secret and state and (field := ref.kind.field(name)).is_map:
+            body = without_resent(write.shown["body"], field.members(state))
+            write = replace(write, shown=write.shown | {"body": body})
+    return write
 
 
 def power_write(ref: Ref, name: str) -> Write:

@@ -16,6 +16,7 @@ from fixer.plan.model import Plan
 FORMAT = "fixer-plan"
 VERSION = 1
 MAX_BYTES = 512 * MIB
+_FREE_FORM = {"before", "after", "inputs", "planned"}
 
 
 @cache
@@ -33,6 +34,8 @@ def plan_from_json(data: Any) -> Plan:
     plan = _adapter().validate_python(data)
     for index, change in enumerate(plan.changes):
         sound = bool(change.edits) != bool(change.call) and all(edit.path for edit in change.edits)
+        sound &= bool(change.call) or change.identity is not None
+        sound &= (plan.changes[index - 1].stage if index else 0) <= change.stage < max(len(plan.stages), 1)
         if not sound or not all(0 <= earlier < index for earlier in change.needs):
             raise ValueError(f"change {index} is malformed")
     return plan
@@ -43,9 +46,16 @@ def _checksum(data: Any) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
 
+def _ordered(value: Any, sort: bool = False) -> Any:
+    """Expressions give their maps in any order. The plan's own fields keep theirs, which reads better."""
+    if isinstance(value, dict):
+        return {key: _ordered(value[key], sort or key in _FREE_FORM) for key in (sorted(value) if sort else value)}
+    return [_ordered(item, sort) for item in value] if isinstance(value, list) else value
+
+
 def save_plan(plan: Plan, path: str | Path) -> None:
     """Write a plan, readable only by its owner because it holds sensitive values too."""
-    data = plan_to_json(plan)
+    data = _ordered(plan_to_json(plan))
     whole = {"format": FORMAT, "version": VERSION, "checksum": _checksum(data), "plan": data}
     write_private(Path(path), json.dumps(whole, indent=2, ensure_ascii=False) + "\n")
 
@@ -61,11 +71,12 @@ def load_plan(path: str | Path) -> Plan:
         raise InputError(f"{place}: this is Terraform's JSON; give it to `fixer terraform`")
     if not isinstance(whole, dict) or whole.get("format") != FORMAT:
         raise InputError(f"{place}: not a saved plan; {again}")
-    if whole.get("version") != VERSION:
-        raise InputError(f"{place}: plan version {whole.get('version')} is newer than this fixer; upgrade fixer")
-    if whole.get("checksum") != _checksum(whole.get("plan")):
+    version = whole.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(f"{place}: plan version {version} is newer than this fixer; upgrade fixer")
+    if version != VERSION or whole.get("checksum") != _checksum(whole.get("plan")):
         raise InputError(f"{place}: the plan was edited after it was saved; {again}")
     try:
         return plan_from_json(whole["plan"])
     except (ValueError, KeyError) as error:
-        raise InputError(f"{place}: the plan is damaged; {again}") from error
+        raise InputError(f"{place}: the plan is damaged, or from a newer fixer; {again}") from error

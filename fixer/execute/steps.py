@@ -1,0 +1,112 @@
+"""Take one lane's changes from start to result, in order, and give back what they owe whatever happens."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from typing import ParamSpec
+
+from fixer.base.clock import shielded
+from fixer.base.errors import FixerError, Interrupted
+from fixer.execute.changes import check_witnesses, has_work, make_call, write_edits
+from fixer.execute.guards import NotStarted
+from fixer.execute.journal import JournalError
+from fixer.execute.restores import owe, repay, stop_machine, swaps_members
+from fixer.execute.sending import Sender
+from fixer.execute.verification import verify
+from fixer.gcp.values import Json
+from fixer.plan.preview import failure_of, must_stop, result_of
+from fixer.plan.results import Result
+from fixer.plan.secrets import shown
+
+P = ParamSpec("P")
+
+
+def attempt(work: Callable[P, None], *args: P.args, **kwargs: P.kwargs) -> FixerError | None:
+    """What went wrong, if anything."""
+    try:
+        work(*args, **kwargs)
+    except FixerError as error:
+        return error
+    except Exception as error:
+        # A reply of an unforeseen shape must not take the other changes down, or skip a restore.
+        return FixerError(f"unexpected {type(error).__name__}: {error}; please report it")
+    return None
+
+
+def both(first: FixerError | None, second: FixerError | None) -> FixerError | None:
+    return FixerError(f"{first}; also, {second}") if first and second else first or second
+
+
+@dataclass(frozen=True)
+class Steps:
+    known: Callable[[str], Json | None]
+    """A resource's state, if a recent read can serve for its write."""
+    defer: Callable[[Sender], bool]
+    """Offers to leave a change's verification to a later listing."""
+    end: Callable[[Sender, FixerError | None], None]
+
+    def take(self, senders: list[Sender]) -> None:
+        debtor: Sender | None = None
+        for sender, following in zip(senders, [*senders[1:], None], strict=True):
+            with sender.logged():
+                error = attempt(self._make, sender)
+                if not error and sender.attempts():
+                    if len(senders) == 1 and not _stops(sender) and self.defer(sender):
+                        continue
+                    with shielded():
+                        error = attempt(verify, sender)
+                if (sender.index, "power") in sender.space.run.owed:
+                    debtor = sender
+                # One stop serves for steps that follow each other.
+                if debtor and (
+                    error or not (following and following.ref.name == sender.ref.name and _stops(following))
+                ):
+                    error, debtor = both(error, attempt(repay, debtor, "power")), None
+                self.end(sender, error)
+
+    def _make(self, sender: Sender) -> None:
+        run = sender.space.run
+        if blocker := next((run.plan.changes[n] for n in sender.change.needs if not run.is_finished(n)), None):
+            raise NotStarted(f"not started: an earlier step did not succeed on {blocker.resource}")
+        change = sender.change = sender.space.change(sender.index)  # The step before may have created the resource.
+        sender.may_start()
+        sender.space.clock.check()
+        check_witnesses(sender)
+        known, stops, swaps = self.known(change.resource), _stops(sender), swaps_members(sender)
+        if stops and not has_work(sender):
+            return None
+        # While something is owed, an interrupt stops new writes but not the wait that the restore depends on.
+        with shielded() if stops or swaps else nullcontext():
+            if stops:
+                stop_machine(sender)
+            if change.call:
+                return make_call(sender)
+            if swaps:
+                owe(sender, "members")
+            error = attempt(write_edits, sender, change.edits, None if stops else known)
+            if error := both(error, attempt(repay, sender, "members")):
+                raise error
+
+
+def _stops(sender: Sender) -> bool:
+    return must_stop(sender.change, sender.ref.kind)
+
+
+def result_after(sender: Sender, error: FixerError | None, previewed: Result) -> Result:
+    change, written = sender.change, sender.attempts("change")
+    notes = [note for note in previewed.notes if written and note.startswith("cannot be undone")]
+    if not error:
+        edits = shown(sender.space.run.sent_edits(sender.index))
+        result = replace(result_of(change, "fixed" if written else "unchanged"), edits=edits)
+        if written and written[-1].status != "done":
+            notes.append("the reply was lost, so a fresh read is the only proof")
+    elif not isinstance(error, NotStarted | Interrupted | JournalError):
+        result = failure_of(change, error)
+    elif written:
+        pending = f" while operation {written[-1].operation} was pending" if written[-1].status == "pending" else ""
+        result = failure_of(change, FixerError(f"sent but not verified: {error}{pending}"))
+    else:
+        reason = str(error) if isinstance(error, NotStarted) else f"not started: {error}"
+        result = replace(result_of(change, "skipped", reason), edits=shown(change.edits))
+    scrubbed = result.reason and sender.scrub(result.reason)
+    return replace(result, reason=scrubbed, requests=sender.requests, notes=tuple(notes))
