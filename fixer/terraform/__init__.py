@@ -1,0 +1,1 @@
+"""A Terraform plan in; verdicts and a Plan out."""

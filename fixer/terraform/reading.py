@@ -1,0 +1,140 @@
+"""Read the JSON of `terraform show -json`, and recognise what people give in its place."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from fixer.base.errors import InputError
+from fixer.base.files import MIB, decode, place_of, read_bytes
+from fixer.gcp.values import Json
+from fixer.terraform.resources import Difference, Resource
+
+MAX_BYTES = 512 * MIB
+
+_SHOW = "run `terraform plan -out tfplan`, then `terraform show -json tfplan > tfplan.json`"
+_INDEX = re.compile(r'\[(?:[0-9]+|"(?:[^"\\]|\\.)*")\]')
+_PINNED = re.compile(r"(?:^|,)\s*(?:=\s*|~>\s*(?=[0-9]+\.))?v?([0-9]{1,4})\b")
+_NOT_JSON = {
+    r"\A\s*\Z": "it is empty; if a command was piped in, that command failed",
+    r"\A\s*\[command\]": "the wrapper of setup-terraform added lines to it; set `terraform_wrapper: false`",
+    r'(?m)^\{"@level"': "this is the event stream of `terraform plan -json`, which has no values",
+    r"\A\s*[{\[]": "{problem}; it is cut short, or other output is mixed in",
+    r"(Terraform|OpenTofu) (will perform|used the selected)|No changes\.|Refreshing state": "this is a plan's text",
+    r"": "it is not JSON",
+}
+
+
+class _ResourceChange(BaseModel):
+    address: str
+    mode: str = "managed"
+    type: str
+    action_reason: str | None = None
+    change: Difference
+
+
+class _Configured(BaseModel):
+    address: str
+    expressions: Json = {}
+
+
+class _Module(BaseModel):
+    resources: list[_Configured] = []
+    module_calls: dict[str, "_ModuleCall"] = {}
+
+    def walk(self, prefix: str = "") -> Iterator[tuple[str, Json]]:
+        yield from ((prefix + resource.address, resource.expressions) for resource in self.resources)
+        for name, call in self.module_calls.items():
+            yield from call.module.walk(f"{prefix}module.{name}.")
+
+
+class _ModuleCall(BaseModel):
+    module: _Module
+
+
+class _Provider(BaseModel):
+    name: str = ""
+    version_constraint: str = ""
+
+
+class _Configuration(BaseModel):
+    provider_config: dict[str, _Provider] = {}
+    root_module: _Module | None = None
+
+    @property
+    def provider_major(self) -> int | None:
+        """A plan has no provider version, only the constraint, which may leave the major version open."""
+        constraints = [each.version_constraint for each in self.provider_config.values() if "google" in each.name]
+        return max((int(major) for text in constraints for major in _PINNED.findall(text)), default=None)
+
+
+class _Document(BaseModel):
+    resource_changes: list[_ResourceChange] | None = None
+    configuration: _Configuration | None = None
+    errored: bool = False
+    complete: bool = True
+
+
+@dataclass(frozen=True)
+class TerraformPlan:
+    place: str
+    resources: tuple[Resource, ...]
+    """Those that the Google providers manage."""
+    errored: bool
+    complete: bool
+
+
+def read_plan(path: str | Path) -> TerraformPlan:
+    """A plan from a file, or from standard input for `-`. No error quotes the content, which holds secrets."""
+    place = place_of(path)
+    try:
+        document = _Document.model_validate(_plan_json(read_bytes(path, MAX_BYTES), place))
+    except ValidationError as error:
+        where = ".".join(map(str, error.errors()[0]["loc"][:8]))
+        raise InputError(f"{place}: {where} is missing, or not as Terraform writes it; {_SHOW}") from None
+    configuration = document.configuration or _Configuration()
+    written = dict(configuration.root_module.walk()) if configuration.root_module else {}
+    major = configuration.provider_major
+    resources = [
+        Resource(r.address, r.type, r.action_reason, r.change, written.get(_INDEX.sub("", r.address), {}), major)
+        for r in document.resource_changes or ()
+        if r.mode == "managed" and r.type.startswith("google_")
+    ]
+    return TerraformPlan(place, tuple(resources), document.errored, document.complete)
+
+
+def _plan_json(data: bytes, place: str) -> Json:
+    if data.startswith(b"PK\x03\x04"):
+        raise InputError(f"{place}: this is a binary plan; run `terraform show -json tfplan | fixer terraform -` on it")
+    text = decode(data, place)
+    try:
+        whole = json.loads(text, object_pairs_hook=_unique)
+    except (ValueError, RecursionError) as error:
+        broken = isinstance(error, json.JSONDecodeError) and f"at line {error.lineno}, column {error.colno}"
+        problem = f"the JSON breaks {broken}" if broken else "the JSON repeats a key or is too large to read"
+        mistake = next(message for pattern, message in _NOT_JSON.items() if re.search(pattern, text[:MIB]))
+        raise InputError(f"{place}: {mistake.format(problem=problem)}. To get a plan's JSON, {_SHOW}") from None
+    if not isinstance(whole, dict) or not whole.keys() & {"resource_changes", "planned_values"}:
+        raise InputError(f"{place}: {_other_json(whole)}. To get a plan's JSON, {_SHOW}")
+    if str(whole.get("format_version", "1")).partition(".")[0] not in ("0", "1"):
+        raise InputError(f"{place}: its format_version is newer than the 1.x that this fixer reads; upgrade fixer")
+    return whole
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> Json:
+    if len(whole := dict(pairs)) < len(pairs):
+        raise ValueError("a key is repeated")
+    return whole
+
+
+def _other_json(whole: Any) -> str:
+    keys = set(whole) if isinstance(whole, dict) else set()
+    if keys & {"values", "lineage"} or keys == {"format_version"}:
+        return "this is Terraform's state, not a plan"
+    if "@level" in keys:
+        return "this is the event stream of `terraform plan -json`, which has no values"
+    return "this is fixer's own plan, for `fixer apply`" if "checksum" in keys else "this JSON is not a Terraform plan"
