@@ -1,18 +1,21 @@
 """One playbook with its input, checked as far as possible before any resource is read."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from fixer.base.errors import InputError, some
+from fixer.base.documents import placed
+from fixer.base.errors import InputError, count, some
 from fixer.gcp.catalogue import Catalogue
 from fixer.gcp.kinds import Kind
 from fixer.gcp.names import Ref
-from fixer.gcp.values import Json
+from fixer.gcp.values import Json, dig
 from fixer.plan.ensure import wishes
 from fixer.plan.scope import Scope, Target
 from fixer.plan.secrets import scrub
 from fixer.plan.selection import Selection
+from fixer.plan.spelling import respelt
 from fixer.plan.steps import Subject
 from fixer.playbook.checks import check, check_where
 from fixer.playbook.expressions import holds, roots
@@ -30,14 +33,23 @@ class Job:
     targets: Sequence[Target] | None
     """None sweeps the scope. An empty list is nothing to do."""
     keep_going: bool = False
+    where: str | None = None
+    place: str = ""
+    notes: Sequence[str] = ()
+    """These three are a runbook's: the stage's own condition, where it was written, and what the preview should say."""
 
     @cached_property
     def params(self) -> Json:
-        return bind(self.playbook.definition.params, *self.layers)
+        return self._bind()
+
+    def _bind(self, own: Iterable[Setting] = (), partial: bool = False) -> Json:
+        definition = self.playbook.definition
+        layers = ([respelt(setting, definition) for setting in layer] for layer in (*self.layers, own))
+        return bind(definition.params, *layers, partial=partial)
 
     @cached_property
     def conditions(self) -> list[str]:
-        return [where for where in (self.playbook.definition.select.where, self.scope.where) if where]
+        return [where for where in (self.playbook.definition.select.where, self.where, self.scope.where) if where]
 
     def kinds(self, catalogue: Catalogue) -> list[Kind]:
         own, asked = catalogue.kinds(self.playbook.definition.select.kind), catalogue.kinds(self.scope.kinds)
@@ -47,37 +59,55 @@ class Job:
             raise InputError(f"{self.playbook.name} works on {some(kind.name for kind in own)}, not on {stray[0]}")
         return asked or own
 
+    def check(self, catalogue: Catalogue) -> None:
+        """Refuse what is wrong whichever projects the job is aimed at."""
+        kinds = self.kinds(catalogue)
+        self._bind(partial=True)
+        if self.targets is None and self.playbook.creates:
+            raise InputError(f"{self.playbook.name} creates a resource; name it, as `fixer show` does in its example")
+        if self.targets is None and not kinds:
+            raise InputError(f"{self.playbook.name} works on any kind; give --kind (`fixer kinds` lists them)")
+        if self.targets is None or self.playbook.definition.select.kind:
+            self._check_kinds(catalogue, kinds)
+        if self.targets is None or (self.targets and not any(target.settings for target in self.targets)):
+            self._check_values(catalogue, self.params, kinds if self.targets is None else (), None)
+
     def prepare(self, selection: Selection) -> list[Subject] | None:
         """Check the input, and return the named resources, or None for a sweep."""
-        definition, catalogue = self.playbook.definition, selection.catalogue
-        bind(definition.params, *self.layers, partial=True)
-        if self.targets is None:
-            self._check_sweep(selection.kinds)
-            self._check_kinds(catalogue, selection.kinds)
-            self._check_values(catalogue, self.params, selection.kinds, None)
-            return None
-        if self.playbook.creates and not self.scope.locations and any("/" not in t.name for t in self.targets):
-            raise InputError("a bare name does not say where to create it; give --location, or the full name")
-        named = selection.named(self.targets)
-        self._check_kinds(catalogue, list(dict.fromkeys(ref.kind for ref in named)))
-        subjects = []
-        for ref, mentioned in named.items():
-            own = [setting for target in mentioned for setting in target.settings]
-            params = bind(definition.params, *self.layers, own) if own else self.params
-            try:
-                self._check_values(catalogue, params, [ref.kind], ref)
-            except InputError as error:
-                raise InputError(f"{mentioned[0].place}: {error}" if own else str(error)) from None
-            subjects.append(Subject(ref, params))
-        return subjects
+        with placed(self.place):
+            if self.targets is None and not (self.scope.projects or self.scope.roots or self.playbook.creates):
+                raise InputError("name a resource, or give --project, --folder or --organization to sweep")
+            self.check(selection.catalogue)
+            return None if self.targets is None else self._subjects(selection, self.targets)
 
-    def _check_sweep(self, kinds: Sequence[Kind]) -> None:
-        if self.playbook.creates:
-            raise InputError(f"{self.playbook.name} creates a resource; name it, as `fixer show` does in its example")
-        if not self.scope.projects and not self.scope.roots:
-            raise InputError("name a resource, or give --project, --folder or --organization to sweep")
-        if not kinds:
-            raise InputError(f"{self.playbook.name} works on any kind; give --kind (`fixer kinds` lists them)")
+    def _subjects(self, selection: Selection, targets: Sequence[Target]) -> list[Subject]:
+        if self.playbook.creates and len(self.scope.locations) != 1 and any("/" not in t.name for t in targets):
+            raise InputError("a bare name does not say where to create it; give one --location, or the full name")
+        named = selection.named(targets, self.playbook.creates)
+        if named and not self.playbook.definition.select.kind:
+            self._check_kinds(selection.catalogue, list(dict.fromkeys(ref.kind for ref in named)))
+        subjects, has_rows = [], any(target.settings for target in targets)
+        for ref, rows in named.items():
+            with placed(some(dict.fromkeys(row.place for row in rows), 3) if has_rows else ""):
+                params = self._bind(setting for row in rows for setting in row.settings) if has_rows else self.params
+                self._check_values(selection.catalogue, params, [ref.kind], ref)
+            subjects.append(Subject(ref, params))
+        selection.warnings += self._overruled(subjects) if has_rows else []
+        # Every shard checks every row, so that a mistake stops them all.
+        return [subject for subject in subjects if self.scope.owns(subject.ref.project)]
+
+    def _overruled(self, subjects: Iterable[Subject]) -> list[str]:
+        """Say where a row wins over a value that was given for every resource."""
+        shared, lost = self._bind(partial=True), Counter[str]()
+        names = {setting.name for layer in self.layers for setting in layer} & shared.keys()
+        paths = [(name, key) for name in names if isinstance(shared[name], dict) for key in shared[name]]
+        single = [(name,) for name in names if not isinstance(shared[name], dict | list)]
+        for subject in subjects:
+            lost.update(".".join(at) for at in (*paths, *single) if dig(subject.params, at) != dig(shared, at))
+        return [
+            f"The targets file has its own {key} for {count(number, 'resource')}, which wins over --set and --params."
+            for key, number in sorted(lost.items())
+        ]
 
     def _check_kinds(self, catalogue: Catalogue, kinds: Sequence[Kind]) -> None:
         if not self.playbook.definition.select.kind:
@@ -85,11 +115,10 @@ class Job:
                 for kind in kinds:
                     kind.field("labels")  # The user's choice of kind is at fault, not a line of the playbook.
             check(self.playbook, catalogue, kinds)
-        if self.scope.where:
-            try:
-                check_where(self.scope.where, self.playbook, kinds)
-            except InputError as error:
-                raise InputError(f"where: {error}") from None
+        for place, where in (("where", self.where), ("--where", self.scope.where)):
+            if where:
+                with placed(place):
+                    check_where(where, self.playbook, kinds)
 
     def _check_values(self, catalogue: Catalogue, params: Json, kinds: Iterable[Kind], ref: Ref | None) -> None:
         """Refuse what is wrong whatever the resources hold, so that it is said once and nothing is planned."""

@@ -12,17 +12,20 @@ from fixer.plan.steps import Batch
 MARK = "goog-terraform-provisioned"
 
 
-def managed_by_terraform(batch: Batch, catalogue: Catalogue, refs: Sequence[Ref]) -> list[str]:
-    """The ids of the resources that carry the provider's label, or whose owner does. Its absence proves nothing."""
+def managed_by_terraform(batch: Batch, catalogue: Catalogue, changed: Sequence[tuple[Ref, Ref]]) -> list[str]:
+    """The ids of the resources that carry the provider's label, or whose owner does. Its absence proves nothing.
+
+    Each resource comes with the selected one that led to it, which stands in where it lists no owner.
+    """
 
     def marked(ref: Ref) -> bool:
-        return dig(batch.states[ref.name], (*ref.kind.label_path, MARK)) is not None
+        return bool(ref.kind.label_path) and dig(batch.states[ref.name], (*ref.kind.label_path, MARK)) is not None
 
-    owners: list[tuple[Ref, Ref]] = []
-    for ref in refs:
+    owners = [(ref, ref) for ref, _ in changed]
+    for ref, selected in changed:
         if ref.kind.entry.owners and not marked(ref):
-            for name in dig(batch.states[ref.name], ref.kind.entry.owners) or ():
+            for name in dig(batch.states[ref.name], ref.kind.entry.owners) or [selected.name]:
                 with suppress(InputError):
-                    owners.append((ref, catalogue.ref(name)))
+                    owners.append((ref, selected if name == selected.name else catalogue.ref(name)))
     batch.fetch(owner for _, owner in owners)
-    return [ref.id for ref in refs if marked(ref)] + [ref.id for ref, owner in owners if marked(owner)]
+    return [ref.id for ref, owner in owners if marked(owner)]

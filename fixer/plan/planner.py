@@ -58,6 +58,8 @@ def make_plan(client: Client, catalogue: Catalogue, title: str, jobs: Sequence[J
                 "so run the runbook again afterwards."
             )
         draft.add_stage(stage, wishes, findings)
+        if stage < len(jobs) - 1 and not job.keep_going and any(f.stage == stage and not f.ok for f in draft.findings):
+            warnings.append(f'Stage "{job.name}" has failures, so a commit stops after it. --keep-going goes on.')
         for name, state in (entry for harvest in harvests for entry in harvest.states):
             # Fields and their token must come from one read, so parts of two are never joined.
             if not state.keys() <= states.setdefault(name, state).keys():
@@ -78,7 +80,7 @@ class _Stage:
     def harvest(self, named: list[Subject] | None) -> list[_Harvest]:
         if named is not None:
             return [self._work(self._batch(), named, _Harvest())]
-        projects = [project for project in self.selection.projects() if self.job.scope.owns(project)]
+        projects = [project for project in self.selection.projects if self.job.scope.owns(project)]
         places = [(kind, project) for project in projects for kind in self.selection.kinds]
         return in_parallel(lambda place: self._sweep(*place), places, PARALLEL_LISTINGS)
 
@@ -115,11 +117,11 @@ class _Stage:
             harvest.wishes += subject.wishes
             harvest.findings += subject.findings
             harvest.notices += subject.notices
-        acting = [wish for wish in harvest.wishes if wish.acts]
-        for wish in acting:
+        for wish in (wish for wish in harvest.wishes if wish.acts):
             if isinstance(state := batch.states[wish.ref.name], dict) and not wish.call:
                 harvest.states.append((wish.ref.name, essentials(wish.ref.kind, wish.edits, state)))
-        harvest.managed = managed_by_terraform(batch, self.selection.catalogue, [wish.ref for wish in acting])
+        changed = [(wish.ref, subject.ref) for subject in subjects for wish in subject.wishes if wish.acts]
+        harvest.managed = managed_by_terraform(batch, self.selection.catalogue, changed)
         return harvest
 
     def _chosen(self, batch: Batch, subject: Subject, harvest: _Harvest) -> bool:
@@ -161,7 +163,8 @@ def _warnings(
 ) -> list[str]:
     definition = job.playbook.definition
     met = {wish.ref.kind: None for wish in wishes} | dict.fromkeys(selection.kinds if len(selection.kinds) == 1 else ())
-    warnings = [*definition.notices, *(kind.entry.notice for kind in met if kind.entry.notice)]
+    warnings = [*job.notes, *selection.warnings, *definition.notices]
+    warnings += [kind.entry.notice for kind in met if kind.entry.notice]
     warnings += [notice for harvest in harvests for notice in harvest.notices]
     if absent := sum((harvest.absent for harvest in harvests), Counter[str]()):
         key = absent.most_common(1)[0][0]
@@ -170,7 +173,8 @@ def _warnings(
             f"To decide for them too, test for the key first, as in `'{key}' in resource.labels`."
         )
     if not wishes and not findings:
-        warnings.append(f"{job.name} selected no resource. Check the scope.")
+        why = "Check the scope." if job.targets is None or job.targets else "The list of targets is empty."
+        warnings.append(f"{job.name} selected no resource{' in this shard' * bool(job.scope.shard)}. {why}")
     if managed := sorted({name for harvest in harvests for name in harvest.managed}):
         warnings.append(
             f"Terraform manages {some(managed)} (label goog-terraform-provisioned). "

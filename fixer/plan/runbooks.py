@@ -1,56 +1,93 @@
 """Turn a runbook into the jobs of its stages."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from fixer.base.documents import load_document
-from fixer.base.errors import InputError, nearest
-from fixer.base.models import mistakes, validated
+from fixer.base.documents import Document, load_document, placed
+from fixer.base.errors import InputError, nearest, some
+from fixer.base.models import validated
 from fixer.plan.job import Job
 from fixer.plan.scope import Scope, Target
 from fixer.playbook.library import Library
-from fixer.playbook.params import Setting, bind, settings_in
-from fixer.playbook.runbook import Runbook
+from fixer.playbook.params import Setting, settings_in
+from fixer.playbook.runbook import Runbook, RunbookScope
+from fixer.playbook.syntax import Param
+
+Layers = Sequence[Sequence[Setting]]
 
 
-def runbook_jobs(
-    path: Path, library: Library, scope: Scope, layers: Sequence[Sequence[Setting]], keep_going: bool
-) -> tuple[str, list[Job]]:
-    """A runbook's name and stages. The caller's scope and settings win over the file's shared ones."""
+def runbook_jobs(path: Path, library: Library, scope: Scope, layers: Layers, keep_going: bool) -> tuple[str, list[Job]]:
+    """A runbook's name and stages. The caller's scope and settings win over the file's."""
     document = load_document(path)
+    if isinstance(document.data, dict) and "steps" in document.data and "stages" not in document.data:
+        raise InputError(f"{document.source}: this is a playbook; give it to `fixer run`")
     runbook = validated(Runbook, document)
-    shared = [settings_in(document, "params"), *layers]
-    own = runbook.scope
-    jobs, found = [], []
+    if scope.kinds:
+        raise InputError("a runbook's stages name their own kinds; write `kind` in a stage")
+    with placed(document.place(["scope"])):
+        aim, notes = _aim(runbook.scope, scope)
+    shared = settings_in(document, "params")
+    jobs, problems = [], []
     for index, stage in enumerate(runbook.stages):
+        place = document.place(["stages", index])
         try:
-            playbook = library.load(stage.playbook, path.parent)
-            where = " && ".join(f"({each})" for each in (stage.where, scope.where) if each is not None)
-            placed = (
-                Scope(own.project, own.folder, own.organization) if not scope.projects and not scope.roots else scope
-            )
-            aim = replace(placed, locations=scope.locations or own.location, kinds=stage.kind, shard=scope.shard)
-            names = playbook.definition.params
-            taken = [[setting for setting in layer if setting.key.partition(".")[0] in names] for layer in shared]
-            targets = [Target(name, place=document.place(["stages", index])) for name in stage.resources]
-            job = Job(
-                stage.name or playbook.name,
-                playbook,
-                replace(aim, where=where or None),
-                [*taken, settings_in(document, "stages", index, "params")],
-                targets if "resources" in stage.model_fields_set else None,
-                keep_going or stage.keep_going,
-            )
-            job.kinds(library.catalogue)
-            bind(names, *job.layers)
+            with placed(place):
+                playbook = library.load(stage.playbook, path.parent)
+                job = Job(
+                    stage.name or playbook.name,
+                    playbook,
+                    replace(aim, kinds=stage.kind),
+                    _layers(
+                        playbook.definition.params, shared, settings_in(document, "stages", index, "params"), layers
+                    ),
+                    _targets(document, index, stage.resources),
+                    keep_going or stage.keep_going,
+                    stage.where,
+                    place,
+                    notes,
+                )
+                job.check(library.catalogue)
             jobs.append(job)
         except InputError as error:
-            found.append((("stages", index), str(error)))
-    if found:
-        raise mistakes(document, found)
+            problems.append(str(error))
     known = {name for job in jobs for name in job.playbook.definition.params}
-    for setting in (setting for layer in shared for setting in layer):
-        if (name := setting.key.partition(".")[0]) not in known:
-            raise InputError(f'{setting.place}: no stage has a parameter "{name}"' + nearest(name, known))
+    for setting in () if problems else (setting for layer in (shared, *layers) for setting in layer):
+        if setting.name not in known:
+            hint = nearest(setting.name, known) or "; remove it"
+            problems.append(f'{setting.place}: no stage has a parameter "{setting.name}"{hint}')
+    if problems:
+        raise InputError("\n".join(dict.fromkeys(problems)))
     return runbook.name, jobs
+
+
+def _targets(document: Document, index: int, names: Sequence[str] | None) -> list[Target] | None:
+    if names is None:
+        return None
+    return [Target(name, place=document.place(["stages", index, "resources", n])) for n, name in enumerate(names)]
+
+
+def _aim(written: RunbookScope, given: Scope) -> tuple[Scope, list[str]]:
+    """The caller's projects and locations each replace the file's, and a note says so."""
+    own = Scope(written.project, written.folder, written.organization, written.location)
+    notes = [
+        f"The command line's {what} ({some(theirs)}) replaces the runbook's ({some(ours)})."
+        for what, theirs, ours in (
+            ("scope", [*given.projects, *given.roots], [*own.projects, *own.roots]),
+            ("location", given.locations, own.locations),
+        )
+        if theirs and ours and set(theirs) != set(ours)
+    ]
+    if not given.projects and not given.roots:
+        given = replace(given, projects=own.projects, folders=own.folders, organizations=own.organizations)
+    return replace(given, locations=given.locations or own.locations), notes
+
+
+def _layers(params: Mapping[str, Param], shared: Sequence[Setting], own: Sequence[Setting], given: Layers) -> Layers:
+    """A nearer list replaces a wider one, or `--set keys=team` could never narrow a run."""
+    given = [[setting for setting in layer if setting.name in params] for layer in given]
+    lists = {name for name, param in params.items() if param.type == "list"}
+    nearer = lists & {setting.name for layer in given for setting in layer}
+    own = [setting for setting in own if setting.name not in nearer]
+    nearer |= lists & {setting.name for setting in own}
+    return [[setting for setting in shared if setting.name in params.keys() - nearer], own, *given]

@@ -1,0 +1,162 @@
+import pytest
+
+from fixer.sandbox import demo_estate
+from tests.plan.estates import DISKS, ZONE, assert_refused, disk, edits
+
+SET = ("--set", "labels.a=b")
+LABEL = (*DISKS, *SET)
+MANAGER = "//cloudresourcemanager.googleapis.com"
+PARENTS = {"top": "organizations/9", "mid": "folders/1", "deep": "folders/2", "dead": "folders/2", "out": "folders/3"}
+ORGANIZATION = {
+    f"{MANAGER}/folders/1": {"parent": "organizations/9"},
+    f"{MANAGER}/folders/2": {"parent": "folders/1"},
+    **{f"{MANAGER}/projects/{project}": {"parent": parent} for project, parent in PARENTS.items()},
+    f"{MANAGER}/projects/dead": {"parent": "folders/2", "state": "DELETE_REQUESTED"},
+    **{disk(project, project): {} for project in PARENTS},
+    disk("far", "mid", "europe-west1-b"): {"labels": {"env": "dev"}},
+}
+
+
+def reasons(ran, outcome):
+    return " ".join(f"{each['resource']} {each['reason']}" for each in ran.results if each["outcome"] == outcome)
+
+
+def test_every_spelling_of_a_name_is_one_resource(cli, box):
+    names = [disk("web-1"), box.get(disk("web-1"))["selfLink"], f"{ZONE}/disks/web-1", "web-1"]
+    assert cli.preview(*LABEL, *names, "--project", "acme-prod").outcomes == {"planned": 1}
+    ran = cli.preview(*LABEL, " web-1/", "--project", "acme-prod", "--location", "us-central1-a")
+    assert list(edits(ran)) == ["web-1"]
+
+
+def test_a_bare_name_must_fit_exactly_one_resource(cli, sandbox):
+    box = sandbox({disk("twin"): {}, disk("twin", zone="europe-west1-b"): {}})
+    bare = (*LABEL, "--project", "acme-prod")
+    assert_refused(cli.commit(*bare, "twin"), box, "europe-west1-b", "us-central1-a", "--location")
+    assert "europe-west1-b" in reasons(cli.preview(*bare, "twin", "--location", "europe-west1"), "planned")
+    missing = cli.commit(*bare, "gone")
+    assert (missing.code, box.writes) == (1, [])
+    assert "not found" in reasons(missing, "failed")
+
+
+def test_a_region_finds_a_bare_name_in_its_zones(cli, box):
+    ran = cli.preview("run", "workbench-metadata", "research", "--project", "acme-prod", "--location", "us-central1")
+    assert ran.outcomes == {"unchanged": 1}
+
+
+@pytest.mark.parametrize(
+    ("trouble", "outcome"),
+    [
+        ({"disabled": {("compute", "deep")}}, "planned"),
+        ({"denied": {"deep"}}, "failed"),
+        ({"denied": {f"{MANAGER}/folders/2"}}, "failed"),
+        ({"unreachable": {"europe-west1-b"}}, "failed"),
+    ],
+)
+def test_a_bare_name_is_not_trusted_when_a_namesake_could_be_hidden(cli, sandbox, trouble, outcome):
+    sandbox(ORGANIZATION, **trouble)
+    assert list(cli.preview(*LABEL, "mid", "--folder", 1).outcomes) == [outcome]
+
+
+def test_a_bare_bucket_must_be_in_the_project(cli, sandbox):
+    sandbox({"//storage.googleapis.com/projects/_/buckets/logs": {"_project": "other"}, disk("d"): {}})
+    buckets = ("run", "labels", "--kind", "storage.bucket", *SET, "--project")
+    assert cli.preview(*buckets, "acme-prod", "logs").outcomes == {"failed": 1}
+    assert cli.preview(*buckets, "other", "logs").outcomes == {"planned": 1}
+    assert "scope was not applied to logs" in cli.preview(*buckets, "acme-prod", "gs://logs").json["warnings"][0]
+
+
+@pytest.mark.parametrize("variable", ["CLOUDSDK_CORE_PROJECT", "GOOGLE_CLOUD_PROJECT", None])
+def test_the_default_project_serves_a_bare_name_but_never_a_sweep(cli, box, write, monkeypatch, variable):
+    assert_refused(cli.commit(*LABEL, "scratch"), box, "bare name", "--project")
+    write("gcloud/active_config", "work\n")
+    write("gcloud/configurations/config_work", f"[core]\nproject = {'other' if variable else 'acme-prod'}\n")
+    if variable:
+        monkeypatch.setenv(variable, "acme-prod")
+    assert list(edits(cli.preview(*LABEL, "scratch"))) == ["scratch"]
+    assert_refused(cli.commit(*LABEL), box, "--project, --folder or --organization")
+
+
+@pytest.mark.parametrize(
+    ("flags", "found"),
+    [
+        ("--project top --project projects/out --project top", "out top"),
+        ("--folder 1", "deep far mid"),
+        ("--organization 9 --folder folders/2 --project deep", "deep far mid top"),
+        ("--folder 1 --location europe-west1", "far"),
+        ("--folder 1 --location us-central1-a --location us-east1", "deep mid"),
+        ("--folder 1 --where ref.project=='deep'", "deep"),
+    ],
+)
+def test_a_sweep_takes_each_resource_in_scope_once(cli, sandbox, flags, found):
+    sandbox(ORGANIZATION)
+    ran = cli.preview(*LABEL, *flags.split())
+    assert (sorted(edits(ran)), len(ran.results)) == (found.split(), len(found.split()))
+
+
+def test_where_passes_over_an_absent_key_and_says_so(cli, sandbox):
+    sandbox(ORGANIZATION)
+    ran = cli.preview(*LABEL, "--folder", 1, "--where", "resource.labels.env != 'prod'")
+    assert list(edits(ran)) == ["far"]
+    assert "2 resources that lack the key env" in ran.json["warnings"][0]
+    assert cli.preview(*LABEL, disk("mid", "mid"), "--where", "false").outcomes == {"skipped": 1}
+
+
+@pytest.mark.parametrize(
+    ("trouble", "code", "outcome", "named", "fixed"),
+    [
+        ({"disabled": {("compute", "deep")}}, 0, "skipped", "projects/deep", 2),
+        ({"denied": {"deep"}}, 1, "failed", "projects/deep", 2),
+        ({"denied": {f"{MANAGER}/folders/2"}}, 1, "failed", "folders/2", 2),
+        ({"unreachable": {"europe-west1-b"}}, 1, "failed", "europe-west1-b", 2),
+    ],
+)
+def test_what_a_sweep_cannot_list_is_named_and_stops_nothing_else(cli, sandbox, trouble, code, outcome, named, fixed):
+    sandbox(ORGANIZATION, **trouble)
+    ran = cli.commit(*LABEL, "--folder", 1)
+    assert (ran.code, set(ran.outcomes), ran.outcomes["fixed"]) == (code, {"fixed", outcome}, fixed)
+    assert named in reasons(ran, outcome)
+
+
+@pytest.mark.parametrize("way", ["I/N", "Cloud Run", "Kubernetes", "named"])
+def test_shards_cover_every_resource_exactly_once(cli, sandbox, monkeypatch, way):
+    disks = [disk(name, f"p{n}") for n in range(8) for name in "ab"]
+    sandbox({f"{MANAGER}/projects/p{n}": {"parent": "folders/1"} for n in range(8)} | {name: {} for name in disks})
+    shares = []
+    for index in range(3):
+        monkeypatch.setenv("CLOUD_RUN_TASK_INDEX" if way == "Cloud Run" else "JOB_COMPLETION_INDEX", str(index))
+        monkeypatch.setenv("CLOUD_RUN_TASK_COUNT", "3" if way == "Cloud Run" else "")
+        shard = {"Cloud Run": "auto", "Kubernetes": "auto/3"}.get(way, f"{index}/3")
+        ran = cli.preview(*LABEL, "--shard", shard, *(disks if way == "named" else ["--folder", 1]))
+        shares.append([result["resource"] for result in ran.results])
+    assert sorted(name for share in shares for name in share) == disks
+    assert [len(share) for share in shares] == [4, 10, 2]  # Releases must agree, or a rolling upgrade leaves gaps.
+
+
+@pytest.mark.parametrize("marked", ["disks/web-1", "instances/web-1", None])
+def test_terraforms_label_is_noticed_on_a_disk_or_its_vm(cli, box, marked):
+    if marked:
+        box.update(f"//compute.googleapis.com/{ZONE}/{marked}", {"labels": {"goog-terraform-provisioned": "true"}})
+    assert ("Terraform manages web-1 " in str(cli.preview(*LABEL, disk("web-1")).json["warnings"])) == bool(marked)
+
+
+def test_the_selected_vm_stands_in_for_a_disks_missing_users(cli, box):
+    box.update(f"//compute.googleapis.com/{ZONE}/instances/web-1", {"labels": {"goog-terraform-provisioned": "true"}})
+    box.update(disk("web-1"), {"users": None})
+    assert "users" not in box.get(disk("web-1"))
+    ran = cli.preview("run", "boot-disk-labels", f"{ZONE}/instances/web-1", *SET)
+    assert "Terraform manages web-1 " in str(ran.json["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("trouble", "name", "words"),
+    [
+        ({}, "gone", ["404", "was not found", "Check the name"]),
+        ({"denied": {"acme-prod"}}, "web-1", ["403", "compute.disks.get", "fixer doctor"]),
+        ({"disabled": {("compute", "acme-prod")}}, "web-1", ["403", "disabled", "gcloud services enable"]),
+    ],
+)
+def test_googles_refusal_comes_with_its_reason_and_the_next_step(cli, sandbox, trouble, name, words):
+    box = sandbox(demo_estate(), **trouble)
+    ran = cli.commit(*LABEL, disk(name))
+    assert (ran.code, ran.outcomes, box.writes) == (1, {"failed": 1}, [])
+    assert all(word in reasons(ran, "failed") for word in words), ran.out
