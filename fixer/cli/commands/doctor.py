@@ -1,0 +1,72 @@
+"""`fixer doctor`."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from fixer.base.errors import InputError
+from fixer.cli.app import Exit, command
+from fixer.cli.commands.playbooks import Kinds
+from fixer.cli.options import Connection, Format
+from fixer.cli.output import emit, emit_json, safe, table
+
+if TYPE_CHECKING:
+    from fixer.gcp.checkup import Check
+
+
+@command
+def doctor(
+    playbook: Annotated[str | None, Argument(metavar="[PLAYBOOK]", help="Whose APIs and permissions to check.")] = None,
+    *,
+    project: Annotated[list[str] | None, Option(metavar="P", help="By default, gcloud's project.")] = None,
+    kind: Kinds = None,
+    format: Format = "text",
+    connection: Connection,
+) -> int:
+    """Check the identity, APIs and permissions, and print the gcloud commands for what is missing."""
+    from fixer.gcp.checkup import Checkup
+    from fixer.gcp.projects import default_project
+    from fixer.plan.outline import Outline
+    from fixer.plan.scope import Scope
+
+    projects = Scope(project or list(filter(None, [default_project()]))).projects
+    if len(projects) != 1:
+        raise InputError("doctor checks one project; name it with --project")
+    if kind and not playbook:
+        raise InputError("--kind needs a playbook, as in `fixer doctor labels --kind compute.disk`")
+    apis, permissions = [], ["resourcemanager.projects.get"]
+    notes = ["Name a playbook to check the APIs and permissions that it needs."]
+    with connection.open() as fixer:
+        if playbook:
+            outline = Outline(fixer.load(playbook), fixer.library.catalogue, kind or ())
+            if not outline.kinds:
+                raise InputError(f"{outline.definition.name} works on any kind; give --kind (`fixer kinds` lists them)")
+            playbook, apis, permissions = outline.definition.name, outline.apis, sorted(outline.permissions)
+            notes = list(dict.fromkeys(outline.unknown))
+        checkup = Checkup(fixer.client, projects[0], apis, permissions)
+        commands = checkup.commands(playbook or "viewer")
+        endpoint = fixer.client.transport.endpoints.name
+    ok = all(check.status == "ok" for check in checkup.checks)
+    if format == "json":
+        head = {"version": 1, "project": projects[0], "playbook": playbook, "endpoint": endpoint, "ok": ok}
+        emit_json(head | {"checks": list(map(asdict, checkup.checks)), "commands": commands, "notes": notes})
+    else:
+        emit(_as_text(f"{projects[0]} on {endpoint}", checkup.checks, commands, notes))
+    return Exit.OK if ok else Exit.FAILED
+
+
+def _as_text(place: str, checks: list["Check"], commands: list[str], notes: list[str]) -> str:
+    rows, above = [], ""
+    for check in checks:
+        detail = check.detail or ""
+        rows.append([check.status, check.check, check.name, "the same" if detail and detail == above else detail])
+        above = detail
+    missing, unchecked = (sum(check.status == status for check in checks) for status in ("missing", "unchecked"))
+    verdict = f"{len(checks) - missing - unchecked} ok, {missing} missing, {unchecked} could not be checked in {place}."
+    lines = [table(rows), "", *map(safe, [verdict, *notes])]
+    if commands:
+        lines += ["", "To put it right, run:", *(f"  {safe(each)}" for each in commands)]
+    if any("--member=MEMBER" in each for each in commands):
+        lines.append("MEMBER is the caller, such as user:you@example.com.")
+    return "\n".join(lines)

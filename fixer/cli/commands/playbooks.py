@@ -1,0 +1,54 @@
+"""`fixer list` and `fixer show`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from fixer.base.errors import InputError
+from fixer.cli.app import Exit, command
+from fixer.cli.options import Format
+from fixer.cli.output import complain, emit, emit_json, table
+
+Kinds = Annotated[list[str] | None, Option(metavar="K", help="For a playbook of any kind: a kind, or all.")]
+
+
+@command
+def list_(format: Format = "text") -> int:
+    """List the playbooks: the shipped ones, and those in FIXER_PLAYBOOKS."""
+    from fixer.playbook.library import SHIPPED, Library, read_playbook
+
+    playbooks, broken = [], []
+    for name, path in Library().paths.items():
+        entry = {"name": name, "path": str(path), "shipped": path.parent == SHIPPED.resolve()}
+        try:
+            definition = read_playbook(path).definition
+            playbooks.append(entry | {"summary": definition.summary.strip(), "kinds": list(definition.select.kind)})
+        except InputError as error:
+            broken.append(entry | {"error": str(error)})
+    if format == "json":
+        emit_json({"version": 1, "playbooks": playbooks, "broken": broken})
+    else:
+        rows = [[f"{each['name']}{'' if each['shipped'] else ' (yours)'}", str(each["summary"])] for each in playbooks]
+        emit(f"{table(rows)}\n\n`fixer show PLAYBOOK` gives the parameters and an example.")
+    for each in broken:
+        complain(f"{each['name']} is left out:\n{each['error']}")
+    return Exit.FAILED if broken else Exit.OK
+
+
+@command
+def show(
+    playbook: Annotated[str, Argument(help="A name from `fixer list`, or a path.")],
+    kind: Kinds = None,
+    format: Format = "text",
+) -> None:
+    """Describe a playbook: its parameters, an example, the calls it makes and the permissions it needs."""
+    from fixer.cli.outlines import as_text
+    from fixer.plan.outline import Outline
+    from fixer.playbook.library import Library
+
+    library = Library()
+    outline = Outline(library.load(playbook), library.catalogue, kind or ()).to_json()
+    if format == "json":
+        emit_json(outline)
+    else:
+        emit(as_text(outline))
