@@ -4,8 +4,6 @@ import ipaddress
 import json
 import os
 import socket
-import threading
-import time
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +12,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
-from fixer.base.clock import Clock
-from fixer.cli import app
+from fixer.base.clock import HurriedClock
+from fixer.cli.commands import app
 from fixer.sandbox import Options, Sandbox, demo_estate
 
 os.environ["NO_GCE_CHECK"] = "true"
@@ -44,30 +42,14 @@ def isolated(monkeypatch, tmp_path):
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
 
 
-class SleeplessClock(Clock):
-    """Each thread's pauses pass at once and move its own time on."""
-
-    def __init__(self):
-        super().__init__()
-        self._thread = threading.local()
-        self.pauses = []
-
-    def now(self):
-        return time.monotonic() + getattr(self._thread, "slept", 0)
-
-    def pause(self, seconds, until):
-        if not until.is_set():
-            self.pauses.append(seconds)
-            self._thread.slept = getattr(self._thread, "slept", 0) + seconds
-
-
 @pytest.fixture
 def sandbox(monkeypatch):
     """`sandbox(resources, **options)` starts one and points fixer at it. By default it holds the demo's estate."""
     with ExitStack() as stack:
 
-        def start(resources=None, **options):
-            box = stack.enter_context(Sandbox(demo_estate() if resources is None else resources, Options(**options)))
+        def start(resources=None, port=0, **options):
+            estate = demo_estate() if resources is None else resources
+            box = stack.enter_context(Sandbox(estate, Options(**options), port))
             monkeypatch.setenv("FIXER_ENDPOINT", box.url)
             return box
 
@@ -105,7 +87,7 @@ class Cli:
     """The real command line, in this process and without real sleeps. An exception in it fails the test."""
 
     def __call__(self, *args, stdin=None, clock=None):
-        clock = clock or SleeplessClock()
+        clock = clock or HurriedClock()
         result = CliRunner().invoke(app, list(map(str, args)), input=stdin, obj=clock, catch_exceptions=False)
         return Ran(result.exit_code, result.stdout, result.stderr, getattr(clock, "pauses", []))
 

@@ -8,10 +8,10 @@ from fixer.base.errors import InputError, some
 from fixer.gcp.kinds import Kind
 from fixer.gcp.schema import Schema
 from fixer.gcp.values import as_text, relative_name
+from fixer.plan.calls import TOKENS
 
 Path = tuple[str, ...]
 
-TOKENS = ("etag", "fingerprint", "labelFingerprint", "metageneration", "ifMetagenerationMatch", "settingsVersion")
 _TIMES = ("updated", "updateTime", "lastModifiedTime")
 
 

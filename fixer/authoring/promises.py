@@ -7,11 +7,12 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote
 
 from fixer.authoring.cases import Expect
-from fixer.authoring.comparing import TOKENS, Path, differences, path_in, spell
+from fixer.authoring.comparing import Path, differences, path_in, spell
 from fixer.authoring.expectations import Observed, told
 from fixer.base.errors import InputError
 from fixer.gcp.catalogue import Catalogue
 from fixer.gcp.values import Json, dig
+from fixer.plan.calls import TOKENS
 from fixer.plan.results import Report
 from fixer.plan.rule import applied
 from fixer.plan.secrets import HIDDEN

@@ -1,8 +1,6 @@
 """Run one case against a sandbox of its own: preview, commit, preview again, undo."""
 
 import tempfile
-import threading
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +10,7 @@ from fixer.authoring.cases import Case, Suite
 from fixer.authoring.comparing import spell
 from fixer.authoring.expectations import Failures, Observed, contains, unmet
 from fixer.authoring.promises import leftovers, repeats, side_effects, unpreviewed
-from fixer.base.clock import Clock
+from fixer.base.clock import HurriedClock
 from fixer.base.errors import FixerError, InputError
 from fixer.execute.guards import Guards
 from fixer.gcp.values import Json
@@ -27,34 +25,20 @@ _CONSENT = Guards(allow_downtime=True, allow_delete=True)
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CaseResult:
     playbook: str
     case: str
     place: str
     failures: tuple[str, ...]
 
 
-class _HurriedClock(Clock):
-    """The sandbox needs no time, so each thread's pauses only move its own clock on."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._thread = threading.local()
-
-    def now(self) -> float:
-        return time.monotonic() + float(getattr(self._thread, "skipped", 0))
-
-    def pause(self, seconds: float, until: threading.Event) -> None:
-        self._thread.skipped = getattr(self._thread, "skipped", 0) + seconds
-
-
-def run_case(library: Library, playbook: Playbook, suite: Suite, index: int) -> Verdict:
+def run_case(library: Library, playbook: Playbook, suite: Suite, index: int) -> CaseResult:
     case = suite.file.cases[index]
     with (
         Sandbox(suite.estate(case)) as box,
         tempfile.TemporaryDirectory(prefix="fixer-test-") as journals,
         # One change at a time, so that requests come in the plan's order.
-        Fixer(endpoint=box.url, state_dir=journals, concurrency=1, clock=_HurriedClock()) as fixer,
+        Fixer(endpoint=box.url, state_dir=journals, concurrency=1, clock=HurriedClock()) as fixer,
     ):
         fixer.library = library
         try:
@@ -62,7 +46,7 @@ def run_case(library: Library, playbook: Playbook, suite: Suite, index: int) -> 
         except FixerError as error:
             failures = [((), f"the run ended with an error: {error}")]
     placed = (f"{suite.document.place(('cases', index, *at))}: {text}" for at, text in failures)
-    return Verdict(playbook.name, case.name, suite.document.place(("cases", index)), tuple(placed))
+    return CaseResult(playbook.name, case.name, suite.document.place(("cases", index)), tuple(placed))
 
 
 @dataclass

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from fixer.authoring.cases import load_suite, playbook_beside
 from fixer.authoring.workspace import Workspace
-from fixer.base.documents import Location, load_document
+from fixer.base.documents import Location
 from fixer.base.errors import InputError
-from fixer.base.models import mistakes, validated
-from fixer.gcp.catalogue import Catalogue, KindFile
-from fixer.gcp.kinds import Kind
+from fixer.base.models import mistakes
+from fixer.gcp.catalogue import Catalogue
 from fixer.plan.ensure import wishes
 from fixer.plan.runbooks import runbook_jobs
 from fixer.plan.scope import Scope
@@ -84,26 +83,7 @@ def _runbook(path: Path, library: Library) -> None:
 
 
 def _kinds(path: Path, library: Library) -> None:
-    document = load_document(path)
-    names = validated(KindFile, document).kinds
-    kinds = Catalogue([path]).curated
-    found: list[tuple[Location, str]] = []
-    for name in names:
-        try:
-            _check_kind(kinds[name])
-        except InputError as error:
-            found.append((("kinds", name), str(error)))
-    if found:
-        raise mistakes(document, found)
-
-
-def _check_kind(kind: Kind) -> None:
-    paths = [*kind.entry.fields, *(["labels"] if kind.label_path else [])]
-    rules = [kind.field(path).rule for path in paths] + ([kind.entry.update] if kind.entry.update else [])
-    writers = [name for rule in rules for name in ((rule.add, rule.remove) if rule.add else (rule.method,))]
-    for collection in kind.entry.collections:
-        for name in ("get", *writers):
-            kind.api.method(f"{collection}.{name}")
+    Catalogue([path]).kinds(["all"])
 
 
 _CHECKS: dict[str, Callable[[Path, Library], None]] = {

@@ -33,6 +33,23 @@ class Clock:
             raise Interrupted("interrupted")
 
 
+class HurriedClock(Clock):
+    """For a sandbox, which needs no time: each thread's pauses pass at once and move its own clock on."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._thread = threading.local()
+        self.pauses: list[float] = []
+
+    def now(self) -> float:
+        return time.monotonic() + float(getattr(self._thread, "skipped", 0))
+
+    def pause(self, seconds: float, until: threading.Event) -> None:
+        if not until.is_set():
+            self.pauses.append(seconds)
+            self._thread.skipped = getattr(self._thread, "skipped", 0) + seconds
+
+
 @contextmanager
 def shielded() -> Iterator[None]:
     """Carry on through an interrupt, for work that must not be left half done."""

@@ -14,12 +14,12 @@ from fixer.base.errors import InputError, count, some
 from fixer.cli import markdown, text
 from fixer.cli.app import Exit
 from fixer.cli.options import Connection, Writing
-from fixer.cli.output import emit, emit_json, safe, tell
+from fixer.cli.output import emit, emit_json_list, safe, tell
 from fixer.cli.progress import progress_bar
 from fixer.execute.guards import Guards
 from fixer.gcp.names import split_name
 from fixer.plan.preview import Preview
-from fixer.plan.results import Report
+from fixer.plan.results import Report, Result
 from fixer.plan.storage import save_plan
 
 
@@ -59,7 +59,7 @@ def decide(fixer: Fixer, preview: Preview, writing: Writing, connection: Connect
 def show(report: Report, writing: Writing, connection: Connection, seen: tuple[str, ...] = ()) -> None:
     """`seen` holds the warnings of a preview that a commit has printed already."""
     if writing.format == "json":
-        emit_json(report.to_json())
+        emit_json_list(report.head(), "results", map(Result.to_json, report.results))
     elif writing.format == "markdown":
         emit(markdown.render(report))
     else:

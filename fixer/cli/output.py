@@ -5,6 +5,8 @@ import logging
 import os
 import re
 import sys
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any, TextIO
 
 from fixer.base import log
@@ -32,11 +34,11 @@ def paint(text: str, colour: str) -> str:
     return f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m" if coloured else text
 
 
-def emit(text: str, error: bool = False) -> None:
+def emit(text: str, error: bool = False, end: str = "\n") -> None:
     """Print. A reader that has gone, as `head` does, must not end a run or change its exit status."""
     stream = sys.stderr if error else sys.stdout
     try:
-        stream.write(text + "\n")
+        stream.write(text + end)
         stream.flush()
     except OSError as problem:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
@@ -47,6 +49,16 @@ def emit(text: str, error: bool = False) -> None:
 def emit_json(value: Any) -> None:
     """ASCII, so that no reader's encoding or terminal can misread it. Only a person gets it indented."""
     emit(json.dumps(value, indent=2 if sys.stdout.isatty() else None))
+
+
+def emit_json_list(head: dict[str, Any], key: str, items: Iterator[Any]) -> None:
+    """An object that ends in a list, which may be too long to hold as one text."""
+    if sys.stdout.isatty():
+        return emit_json(head | {key: list(items)})
+    emit(json.dumps(head | {key: []}).removesuffix("]}"), end="")
+    for number, part in enumerate(iter(lambda: list(islice(items, 1000)), [])):
+        emit(", " * bool(number) + json.dumps(part)[1:-1], end="")
+    return emit("]}")
 
 
 def tell(message: str, level: int = logging.INFO, prefix: str = "") -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fixer.base.errors import FixerError
 from fixer.execute.history import Sent
-from fixer.execute.sending import Sender
+from fixer.execute.sending import Known, Sender
 from fixer.execute.verification import READ_BACK_SECONDS
 from fixer.gcp.errors import ApiError, Cause
 from fixer.gcp.operations import is_asynchronous
@@ -38,15 +38,16 @@ def has_work(sender: Sender) -> bool:
     return bool(work_out(change, ref, fresh(sender)) if change.call else pending(ref.kind, change.edits, fresh(sender)))
 
 
-def _guarded(sender: Sender, edits: Sequence[Edit], state: Json) -> bool:
+def is_guarded(sender: Sender, edits: Sequence[Edit], state: Json) -> bool:
     """Whether a write built on this state would be refused if the state were out of date."""
     tokens = [sender.ref.kind.locate(edit.path)[0].rule.token for edit in edits]
     return all(token and dig(state, token) is not None for token in tokens)
 
 
-def write_edits(sender: Sender, edits: Sequence[Edit], known: Json | None = None, purpose: str = "change") -> None:
+def write_edits(sender: Sender, edits: Sequence[Edit], known: Known | None = None, purpose: str = "change") -> None:
     kind, left = sender.ref.kind, list(edits)
-    state = known if known and _guarded(sender, left, known) and pending(kind, left, known) else None
+    known = known if known and is_guarded(sender, left, known.state) else None
+    state = known and known.state
     last: Write | None = None
 
     def write_on(state: Json) -> Write | None:
@@ -56,13 +57,13 @@ def write_edits(sender: Sender, edits: Sequence[Edit], known: Json | None = None
     def attempt() -> None:
         nonlocal left, state, last
         state = state or fresh(sender)
-        write = write_on(state)
+        write = known.write if known and state is known.state else write_on(state)
         # With nothing left to do after a lost reply, the same request id fetches the operation that did it.
         last = write or (last if last and sender.unanswered and sender.repeats(last) else None)
         if not last:
             left = []
             return
-        guarded = _guarded(sender, left, state)
+        guarded = bool(known and state is known.state) or is_guarded(sender, left, state)
         try:
             sender.deliver(last, purpose, None if guarded else lambda: write_on(fresh(sender)))
         except ApiError as error:
@@ -71,7 +72,7 @@ def write_edits(sender: Sender, edits: Sequence[Edit], known: Json | None = None
             if error.cause is Cause.CONFLICT:
                 last = None
             raise
-        left = [edit for edit in pending(kind, left, state) if edit not in last.edits]
+        left = pending(kind, [edit for edit in left if edit not in last.edits], state)
         state = last = None
 
     while left:

@@ -1,20 +1,20 @@
 """Take a previewed plan through its stages, and end with one result for each change."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from fixer.base import log
 from fixer.base.clock import shielded
 from fixer.base.errors import FixerError
 from fixer.base.threads import in_parallel
+from fixer.execute import convoys
 from fixer.execute.guards import Guards, NotStarted, Tally
 from fixer.execute.scheduling import IN_FLIGHT, Lane, Pool, lanes_of
-from fixer.execute.sending import Sender, Workspace
+from fixer.execute.sending import Known, Sender, Workspace
 from fixer.execute.steps import Steps, attempt, result_after
 from fixer.execute.verification import objection, verify
 from fixer.gcp.reading import LIST_FROM, read_all
-from fixer.gcp.values import Json
 from fixer.plan.preview import Preview, failure_of
 from fixer.plan.results import Result
 
@@ -44,7 +44,6 @@ class Executor:
         self._concurrency = concurrency
         self._tally = Tally(guards.max_failures)
         self._results: dict[int, Result] = {}
-        self._states = dict(preview.states)
         self._unverified: list[Sender] = []
         self._todo: list[int] = []
 
@@ -80,15 +79,31 @@ class Executor:
             return
         # An operator who counts failures or changes in flight wants each one proved before the next starts.
         in_bulk = len(indexes) >= 2 * LIST_FROM and self._guards.max_failures is None and not self._concurrency
-        steps = Steps(self._known, lambda sender: in_bulk and self._defer(sender), self._end)
+        steps = Steps(lambda sender: in_bulk and self._defer(sender), self._end)
+        ahead: dict[int, Sender] = {}
+
+        def head_start(lanes: list[Lane]) -> Iterator[tuple[Lane, bool]]:
+            senders = []
+            for lane in lanes:
+                if len(lanes) > 1 and len(lane) == 1 and convoys.may_join(sender := self._sender(lane[0])):
+                    senders.append(sender)
+                else:
+                    yield lane, True
+            first = True  # It may be the one that proves the run, after which the others need no read of their own.
+            for sender, ended in convoys.travel(self._space, senders):
+                if sender.early:
+                    ahead[sender.index] = sender
+                yield [sender.index], not (ended and (first or self._may_defer(sender)))
+                first = first and not ended
 
         def work(lane: Lane) -> bool:
-            steps.take([self._space.sender(index, self._tally) for index in lane])
+            first = ahead.pop(lane[0]) if lane[0] in ahead else self._sender(lane[0])
+            steps.take([first, *(self._space.sender(index, self._tally) for index in lane[1:])])
             return all(self._results[index].ok for index in lane if index in self._results)
 
-        lanes = lanes_of(self._changes, indexes)
-        pool = Pool(lanes, self._quota_of, lambda lane: self._tally.admit(lambda: work(lane)))
-        pool.run(min(self._concurrency or IN_FLIGHT, len(lanes)))
+        size, together = self._concurrency or IN_FLIGHT, convoys.SIZE if in_bulk else 1
+        pool = Pool(size, lambda lane: self._tally.admit(lambda: work(lane)), head_start, together)
+        pool.run(lanes_of(self._changes, indexes), self._quota_of)
         with shielded():
             self._verify_in_bulk()
 
@@ -96,14 +111,19 @@ class Executor:
         """The API and the project."""
         return tuple(self._changes[lane[0]].resource.split("/")[2:5])
 
-    def _known(self, resource: str) -> Json | None:
-        state = self._states.pop(resource, None)
-        return state if self._space.clock.now() - self._preview.read_at <= FRESH_SECONDS else None
+    def _sender(self, index: int) -> Sender:
+        sender, seen = self._space.sender(index, self._tally), self._preview
+        state, write = seen.states.get(sender.change.resource), seen.openings.get(index)
+        if state and write and self._space.clock.now() - seen.read_at <= FRESH_SECONDS:
+            sender.known = Known(state, write)
+        return sender
+
+    def _may_defer(self, sender: Sender) -> bool:
+        # Until one change is proved, each is read back at once, so that a hopeless run ends early.
+        return bool(self._tally.fixed) and sender.ref.kind.entry.listing.whole and not sender.change.call
 
     def _defer(self, sender: Sender) -> bool:
-        # Until one change is proved, each is read back at once, so that a hopeless run ends early.
-        listed = sender.ref.kind.entry.listing.whole and not sender.change.call
-        if not (self._tally.fixed and listed and sender.attempts()[-1].status == "done"):
+        if not self._may_defer(sender) or sender.attempts()[-1].status != "done":
             return False
         self._unverified.append(sender)
         self._show_progress()

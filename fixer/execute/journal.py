@@ -13,6 +13,7 @@ from fixer.gcp.values import Json
 
 FORMAT = "fixer-journal"
 VERSION = 1
+_REST_SECONDS = 0.002  # Between two syncs, so that in a busy run each serves many records.
 _TAIL = len(', "sum": "00000000"}')
 
 
@@ -65,7 +66,7 @@ class Journal:
         self.failure: JournalError | None = None
         self.size, self.checksum = size, checksum
         self._lines: list[bytes] = []
-        self._flushed = threading.Event()
+        self._flushed = self._latest = threading.Event()
         self._closing = False
         self._work = threading.Condition()
         try:
@@ -78,18 +79,21 @@ class Journal:
         self._writer.start()
 
     def append(self, event: str, durable: bool = False, **fields: Any) -> None:
-        """A durable record is on disk when this returns, or else this raises."""
         start = json.dumps({"event": event, "time": round(time.time(), 3), **fields})[:-1].encode()
         with self._work:
             self.checksum = zlib.crc32(start, self.checksum)
             self._lines.append(b'%s, "sum": "%08x"}\n' % (start, self.checksum))
             self.size += len(self._lines[-1])
-            flushed = self._flushed
+            self._latest = self._flushed
             self._work.notify()
         if durable:
-            flushed.wait()
-            if self.failure:
-                raise self.failure
+            self.sync()
+
+    def sync(self) -> None:
+        """Every record so far is on disk when this returns, or else this raises."""
+        self._latest.wait()
+        if self.failure:
+            raise self.failure
 
     def close(self) -> None:
         with self._work:
@@ -113,6 +117,7 @@ class Journal:
             except OSError as error:
                 self.failure = self._explain(error)
             flushed.set()
+            time.sleep(_REST_SECONDS)
 
     def _explain(self, error: OSError) -> JournalError:
         path = self.path.with_suffix(".jsonl")

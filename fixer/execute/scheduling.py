@@ -2,15 +2,19 @@
 
 import threading
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import copy_context
 
 from fixer.plan.model import Change
 
 IN_FLIGHT = 1536
-"""Changes under way at once. Most are waiting for an operation, which takes a thread but no connection."""
+"""Changes under way at once. Most are waiting for an operation, which takes no connection."""
 
 Lane = list[int]
+HeadStart = Callable[[list[Lane]], Iterable[tuple[Lane, bool]]]
+"""Works on several lanes together, and hands each back, saying whether it has anything left to wait for."""
 
 
 def lanes_of(changes: Sequence[Change], indexes: Sequence[int]) -> list[Lane]:
@@ -34,46 +38,61 @@ def lanes_of(changes: Sequence[Change], indexes: Sequence[int]) -> list[Lane]:
 class Pool:
     """Runs lanes on threads. The quota with the fewest under way goes next, so a throttled one hogs nothing."""
 
-    def __init__(self, lanes: Sequence[Lane], quota_of: Callable[[Lane], object], work: Callable[[Lane], None]):
-        self._work = work
+    def __init__(self, size: int, work: Callable[[Lane], None], head_start: HeadStart, together: int) -> None:
+        self._size, self._work, self._head_start, self._together = size, work, head_start, together
         self._queues: dict[object, deque[Lane]] = {}
-        for lane in lanes:
-            self._queues.setdefault(quota_of(lane), deque()).append(lane)
         self._active: Counter[object] = Counter()
-        self._lock = threading.Lock()
+        self._room = size
+        self._changed = threading.Condition()
+        self._threads = ThreadPoolExecutor(size)
         self._crash: BaseException | None = None
 
-    def run(self, size: int) -> None:
-        threads: list[threading.Thread] = []
-        while self._queues and len(threads) < size:
-            thread = threading.Thread(target=copy_context().run, args=(self._serve,), daemon=True)
-            try:
-                thread.start()
-            except RuntimeError:  # A container may allow fewer threads.
-                break
-            threads.append(thread)
-        if not threads:
-            self._serve()
-        for thread in threads:
-            thread.join()
+    def run(self, lanes: Sequence[Lane], quota_of: Callable[[Lane], object]) -> None:
+        for lane in lanes:
+            self._queues.setdefault(quota_of(lane), deque()).append(lane)
+        with self._threads:
+            while self._queues and self._await_room(self._together):
+                with self._changed:
+                    quota = min(self._queues, key=self._active.__getitem__)
+                    queue = self._queues.pop(quota)
+                    group = [queue.popleft() for _ in range(min(self._together, len(queue)))]
+                    if queue:
+                        self._queues[quota] = queue  # At the back, so that equals take turns.
+                    self._active[quota] += len(group)
+                    self._room -= len(group)
+                self._start(self._lead, quota, group)
+            self._await_room(self._size)
         if self._crash:
             raise self._crash
 
-    def _serve(self) -> None:
-        while True:
-            with self._lock:
-                if not self._queues:
-                    return
-                quota = min(self._queues, key=self._active.__getitem__)
-                queue = self._queues.pop(quota)
-                lane = queue.popleft()
-                if queue:
-                    self._queues[quota] = queue  # At the back, so that equals take turns.
-                self._active[quota] += 1
+    def _await_room(self, wanted: int) -> bool:
+        with self._changed:
+            self._changed.wait_for(lambda: self._room >= wanted or self._crash)
+        return not self._crash
+
+    def _start(self, task: Callable[..., None], *args: object) -> None:
+        def guarded() -> None:
             try:
-                self._work(lane)
+                task(*args)
             except BaseException as error:
-                with self._lock:
-                    self._crash, self._queues = error, {}
-            with self._lock:
-                self._active[quota] -= 1
+                with self._changed:
+                    self._crash = self._crash or error
+                    self._changed.notify()
+
+        with suppress(RuntimeError):  # A container may allow fewer threads. The task then waits for one of them.
+            self._threads.submit(copy_context().run, guarded)
+
+    def _lead(self, quota: object, group: list[Lane]) -> None:
+        for lane, waits in self._head_start(group):
+            if waits and len(group) > 1:
+                self._start(self._serve, quota, lane)
+            else:
+                self._serve(quota, lane)
+
+    def _serve(self, quota: object, lane: Lane) -> None:
+        self._work(lane)
+        with self._changed:
+            self._active[quota] -= 1
+            self._room += 1
+            if self._room >= self._together:
+                self._changed.notify()

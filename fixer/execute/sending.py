@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from fixer.base import log
 from fixer.base.errors import FixerError, Interrupted
@@ -15,7 +15,7 @@ from fixer.execute.history import Run, Sent
 from fixer.execute.journal import Journal
 from fixer.gcp.catalogue import Catalogue
 from fixer.gcp.client import Client
-from fixer.gcp.discovery import Method
+from fixer.gcp.discovery import Method, Request
 from fixer.gcp.errors import ApiError, Cause, operation_error
 from fixer.gcp.names import Ref
 from fixer.gcp.operations import Operations, is_asynchronous, is_done, operation_path
@@ -32,6 +32,20 @@ REQUEST_ID_SECONDS = 1800
 
 QUEUE_SECONDS = 1
 """A write that no token guards is checked against a new read if it has waited longer than this for its turn."""
+
+
+class Known(NamedTuple):
+    """A recent read, and the write that the preview built on it."""
+
+    state: Json
+    write: Write
+
+
+class Answer(NamedTuple):
+    sent: Sent
+    write: Write
+    reply: Json | FixerError
+    time: float
 
 
 class Workspace:
@@ -77,6 +91,9 @@ class Sender:
     """The change's own, and the hidden values of every request that an error might quote."""
     own: list[Sent] = field(default_factory=list)
     """Every attempt of this process."""
+    known: Known | None = None
+    early: Answer | None = None
+    """The answer to a first attempt that was sent in a batch."""
     _retry: Sent | None = None
 
     def attempts(self, purpose: str | None = None) -> list[Sent]:
@@ -116,64 +133,89 @@ class Sender:
 
     def deliver(self, write: Write, purpose: str = "change", rebuild: Callable[[], Write | None] | None = None) -> None:
         """One attempt, to the end of its operation. `rebuild` gives the write as a new read would have it."""
-        request, method = write.request, write.request.method
-        request_id = None
-        if method.request_id and f"{method.request_id}=" not in request.url:
-            request_id = self.repeats(write) or str(uuid.uuid4())
-            request = request.with_query(method.request_id, request_id)
-        self.secrets.update(masked_in(request.body, write.shown["body"]))
-        number, queued = next(self.space.numbers), self.space.clock.now()
-
-        def before() -> None:
-            self._admit(purpose)
-            if rebuild and self.space.clock.now() - queued > QUEUE_SECONDS:
-                if not (now := rebuild()) or now.digest != write.digest:
-                    raise ApiError(Cause.CONFLICT, "the resource changed while its write waited for the quota")
-                self._admit(purpose)
-            self._announce(number, write, purpose, request_id)
-
-        try:
-            reply = self.space.client.send(request, before)
-        except FixerError as error:
-            if sent := self.space.run.sent.get(number):
-                self._turned_down(sent, error)
-            raise
-        self._retry = None
-        if self.tally:
-            self.tally.accepted(self.index)
-        sent, failure = self.space.run.sent[number], None
-        if is_asynchronous(method):
-            sent.operation = operation_path(method, self.ref, reply)
-            if is_done(reply):
-                failure = operation_error(reply)
-            else:
-                self._conclude([sent], "pending")
-                failure = self.space.operations.wait(method, self.ref, sent.operation)
+        (sent, write, reply, began), self.early = self.early or self._send(write, purpose, rebuild), None
+        if isinstance(reply, FixerError):
+            raise reply
+        failure = None
+        if sent.operation is not None and is_done(reply):
+            failure = operation_error(reply)
+        elif sent.operation is not None:
+            failure = self.space.operations.wait(write.request.method, self.ref, sent.operation, began)
         self._ended(sent, failure, write.edits)
         if failure:
             raise failure
 
-    def await_operation(self, sent: Sent, method: Method) -> None:
-        """Pick up an operation that an earlier process started."""
-        edits = [self.change.edits[position] for position in sent.edits]
-        self._ended(sent, self.space.operations.wait(method, self.ref, sent.operation or ""), edits)
+    def _send(self, write: Write, purpose: str, rebuild: Callable[[], Write | None] | None) -> Answer:
+        (request, request_id), queued, sent = self.stamp(write), self.space.clock.now(), None
 
-    def lapse(self, attempts: Sequence[Sent]) -> None:
-        """Stop waiting for those whose reply never came."""
-        self._conclude([sent for sent in attempts if sent.open], "lapsed")
+        def before() -> None:
+            nonlocal sent
+            self.admit(purpose)
+            if rebuild and self.space.clock.now() - queued > QUEUE_SECONDS:
+                if not (now := rebuild()) or now.digest != write.digest:
+                    raise ApiError(Cause.CONFLICT, "the resource changed while its write waited for the quota")
+                self.admit(purpose)
+            sent = self.announce(write, purpose, request_id)
+            self.space.journal.sync()
 
-    def _admit(self, purpose: str) -> None:
+        reply: Json | FixerError
+        try:
+            reply = self.space.client.send(request, before)
+        except FixerError as error:
+            if not sent:
+                raise
+            reply = error
+        assert sent
+        return self.answered(sent, write, reply)
+
+    def stamp(self, write: Write) -> tuple[Request, str | None]:
+        """The request to send, and the request id that it was given."""
+        request, name = write.request, write.request.method.request_id
+        self.secrets.update(masked_in(request.body, write.shown["body"]))
+        if not name or f"{name}=" in request.url:
+            return request, None
+        request_id = self.repeats(write) or str(uuid.uuid4())
+        return request.with_query(name, request_id), request_id
+
+    def admit(self, purpose: str) -> None:
+        """Raises if the write must not be sent. One that gives something back always may."""
         if purpose in ("change", "stop"):
             if self.space.clock.interrupted.is_set():
                 raise Interrupted("interrupted")
             if not self.own:
                 self.may_start()
 
-    def _announce(self, number: int, write: Write, purpose: str, request_id: str | None) -> None:
+    def announce(self, write: Write, purpose: str, request_id: str | None) -> Sent:
+        """Journal an attempt, which may be sent once the journal is synced."""
+        number = next(self.space.numbers)
         edits = [self.change.edits.index(edit) for edit in write.edits] if purpose == "change" else []
         what = {"method": write.request.method.id, "request": write.shown, "digest": write.digest, "edits": edits}
-        self.space.note("send", True, number=number, change=self.index, purpose=purpose, request_id=request_id, **what)
+        self.space.note("send", False, number=number, change=self.index, purpose=purpose, request_id=request_id, **what)
         self.own.append(self.space.run.sent[number])
+        return self.own[-1]
+
+    def answered(self, sent: Sent, write: Write, reply: Json | FixerError) -> Answer:
+        if isinstance(reply, FixerError):
+            self._turned_down(sent, reply)
+            return Answer(sent, write, reply, self.space.clock.now())
+        self._retry = None
+        if self.tally:
+            self.tally.accepted(self.index)
+        if is_asynchronous(write.request.method):
+            sent.operation = operation_path(write.request.method, self.ref, reply)
+            if not is_done(reply):
+                self._conclude([sent], "pending")
+        return Answer(sent, write, reply, self.space.clock.now())
+
+    def await_operation(self, sent: Sent, method: Method) -> None:
+        """Pick up an operation that an earlier process started."""
+        edits = [self.change.edits[position] for position in sent.edits]
+        failure = self.space.operations.wait(method, self.ref, sent.operation or "", self.space.clock.now())
+        self._ended(sent, failure, edits)
+
+    def lapse(self, attempts: Sequence[Sent]) -> None:
+        """Stop waiting for those whose reply never came."""
+        self._conclude([sent for sent in attempts if sent.open], "lapsed")
 
     def _twins(self, sent: Sent) -> list[Sent]:
         """Earlier attempts with the same request id, which the service takes for the same request."""

@@ -13,7 +13,6 @@ from fixer.execute.journal import JournalError
 from fixer.execute.restores import owe, repay, stop_machine, swaps_members
 from fixer.execute.sending import Sender
 from fixer.execute.verification import verify
-from fixer.gcp.values import Json
 from fixer.plan.preview import failure_of, must_stop, result_of
 from fixer.plan.results import Result
 from fixer.plan.secrets import shown
@@ -39,8 +38,6 @@ def both(first: FixerError | None, second: FixerError | None) -> FixerError | No
 
 @dataclass(frozen=True)
 class Steps:
-    known: Callable[[str], Json | None]
-    """A resource's state, if a recent read can serve for its write."""
     defer: Callable[[Sender], bool]
     """Offers to leave a change's verification to a later listing."""
     end: Callable[[Sender, FixerError | None], None]
@@ -69,10 +66,11 @@ class Steps:
         if blocker := next((run.plan.changes[n] for n in sender.change.needs if not run.is_finished(n)), None):
             raise NotStarted(f"not started: an earlier step did not succeed on {blocker.resource}")
         change = sender.change = sender.space.change(sender.index)  # The step before may have created the resource.
-        sender.may_start()
-        sender.space.clock.check()
+        if not sender.early:
+            sender.may_start()
+            sender.space.clock.check()
         check_witnesses(sender)
-        known, stops, swaps = self.known(change.resource), _stops(sender), swaps_members(sender)
+        stops, swaps = _stops(sender), swaps_members(sender)
         if stops and not has_work(sender):
             return None
         # While something is owed, an interrupt stops new writes but not the wait that the restore depends on.
@@ -83,7 +81,7 @@ class Steps:
                 return make_call(sender)
             if swaps:
                 owe(sender, "members")
-            error = attempt(write_edits, sender, change.edits, None if stops else known)
+            error = attempt(write_edits, sender, change.edits, None if stops else sender.known)
             if error := both(error, attempt(repay, sender, "members")):
                 raise error
 

@@ -2,10 +2,11 @@
 
 import copy
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from fixer.base.clock import Clock
+from fixer.base.errors import FixerError
 from fixer.gcp.discovery import Request
 from fixer.gcp.errors import ApiError, Cause
 from fixer.gcp.names import Ref
@@ -16,6 +17,9 @@ from fixer.gcp.values import Json
 
 CONNECTIONS = 96
 """For reads, and as many again for writes, so that a poll never queues behind a thousand writes."""
+
+BATCHES = 8
+"""Batches of writes under way for each project, once one has gone well. More would overrun a quota further."""
 
 UNREACHABLE_SECONDS = 2
 
@@ -29,6 +33,8 @@ class Client:
         self._rate = rate
         self._pacers: dict[tuple[str, str, bool], Pacer] = {}
         self._caps: dict[tuple[str, str, bool], Pacer] = {}
+        self._batch_slots: dict[tuple[str, str, bool], threading.Semaphore] = {}
+        self._takes_batches: dict[tuple[str, str, bool], bool] = {}
         self._answered: set[str] = set()
         self._silent_since: dict[str, float] = {}
         self._unreachable: dict[str, str] = {}
@@ -56,9 +62,8 @@ class Client:
 
     def send(self, request: Request, before: Callable[[], None] | None = None) -> Json:
         """One attempt. `before` runs once the request's turn has come, and can still call it off."""
-        host, write = request.url.split("/", 3)[2], is_write(request)
-        key = (host, request.project, write)
-        pacer = self._pacers.get(key) or self._pacers.setdefault(key, Pacer(self.clock, self.retries.patience))
+        key, pacer = self._quota(request)
+        host, _, write = key
         if self._rate and write:
             self._caps.setdefault(key, Pacer(self.clock, 0, self._rate)).wait()
         while True:
@@ -74,15 +79,43 @@ class Client:
                     before()
                 return self._exchange(request, host, pacer)
 
+    def send_all(
+        self, requests: Sequence[Request], before: Callable[[], None] | None = None
+    ) -> list[Json | FixerError]:
+        """One attempt at each of a project's calls, as a batch. None is sent where they must be paced one by one."""
+        key, pacer = self._quota(requests[0])
+        slots = self._batch_slots.setdefault(key, threading.Semaphore(1 if key[2] else CONNECTIONS))
+        with slots:
+            if pacer.ticket or (self._rate and key[2]) or not self._takes_batches.get(key, True):
+                return []
+            self.clock.check()
+            if before:
+                before()
+            replies: list[Json | FixerError]
+            try:
+                replies = [*self.transport.send_all(requests)]
+            except FixerError as error:
+                replies = [error] * len(requests)
+            causes = [reply.cause if isinstance(reply, ApiError) else None for reply in replies]
+            for cause in sorted(causes, key=lambda cause: cause is Cause.THROTTLED):
+                pacer.heard(cause, 0)
+            if not any(isinstance(reply, dict) for reply in replies):
+                self._takes_batches[key] = False
+            elif key not in self._takes_batches:
+                self._takes_batches[key] = True
+                slots.release(BATCHES - 1)
+            return replies
+
+    def _quota(self, request: Request) -> tuple[tuple[str, str, bool], Pacer]:
+        key = (request.url.split("/", 3)[2], request.project, is_write(request))
+        return key, self._pacers.get(key) or self._pacers.setdefault(key, Pacer(self.clock, self.retries.patience))
+
     def _exchange(self, request: Request, host: str, pacer: Pacer) -> Json:
         ticket, started = pacer.ticket, self.clock.now()
         try:
             reply = self.transport.send(request)
         except ApiError as error:
-            if error.cause is Cause.THROTTLED:
-                pacer.refused(ticket)
-            elif error.cause not in (Cause.UNSENT, Cause.UNCERTAIN):
-                pacer.accepted()  # It got past the quota.
+            pacer.heard(error.cause, ticket)
             if error.cause is not Cause.UNSENT:
                 self._answered.add(host)
             elif host not in self._answered:
@@ -92,5 +125,5 @@ class Client:
                     raise ApiError(Cause.REFUSED, str(error)) from error
             raise
         self._answered.add(host)
-        pacer.accepted()
+        pacer.heard(None, ticket)
         return reply

@@ -1,6 +1,5 @@
 """Google's discovery documents, as bundled with its Python client, and the requests built from them."""
 
-import json
 import re
 import threading
 from collections.abc import Callable, Iterator
@@ -11,7 +10,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from pydantic_core import from_json
+
 from fixer.base.errors import InputError, nearest
+from fixer.base.imports import deferring
 from fixer.gcp.schema import Schema
 from fixer.gcp.values import Json
 
@@ -21,6 +23,8 @@ _PREFERRED = {"dns.v1"}  # Google documents no later version, though it publishe
 _BEFORE_NAME = re.compile(r"(?:[^/{]+/)*?(?=projects/|\{\+)")
 _THROUGH_VERSION = re.compile(r"(?:[^/{]+/)*?(?:v\d[^/]*|alpha|beta)/")
 _loading = threading.RLock()
+# The client's own transport and sign-in, which take three quarters of its import time.
+_UNUSED = ("httplib2", "google_auth_httplib2", "google.oauth2.service_account", "google.auth.compute_engine")
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,8 +112,9 @@ class Method:
         if name not in self.parameters:
             raise InputError(f'{self.id} has no argument "{name}"' + nearest(name, self.parameters))
         spec = self.parameters[name]
-        node = {"type": "array", "items": spec} if spec.get("repeated") and isinstance(value, list) else spec
-        value = self.api.schema(node).conform(value, name)
+        if spec["type"] != "string" or "enum" in spec or "format" in spec or not isinstance(value, str):
+            node = {"type": "array", "items": spec} if spec.get("repeated") and isinstance(value, list) else spec
+            value = self.api.schema(node).conform(value, name)
         if spec["location"] != "path" or value is None:
             return value
         if {"", ".", ".."} & set(str(value).split("/")):
@@ -120,8 +125,9 @@ class Method:
     @cached_property
     def _builder(self) -> Callable[..., Any]:
         """The client's function for this one method. A whole collection's docstrings would take 20 ms to format."""
-        from googleapiclient.discovery import build_from_document
-        from googleapiclient.model import JsonModel
+        with deferring(*_UNUSED):
+            from googleapiclient.discovery import build_from_document
+            from googleapiclient.model import JsonModel
 
         model = JsonModel()
         model.alt_param = None
@@ -185,9 +191,9 @@ def load_api(name: str, version: str | None = None) -> Api:
 @cache
 def _parse(name: str, version: str) -> Api:
     path = _bundled()[name][version]
-    document = json.loads(path.read_bytes())
+    document = from_json(path.read_bytes())
     if (supplement := _SUPPLEMENT / path.name).exists():
-        extra = json.loads(supplement.read_bytes())
+        extra = from_json(supplement.read_bytes())
         for part in ("resources", "schemas"):
             document[part] = extra[part] | document[part]
     return Api(document)

@@ -4,6 +4,7 @@ import ipaddress
 import os
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from fixer.base.errors import InputError
@@ -15,7 +16,12 @@ _GCLOUD_NAME = {"sqladmin": "sql"}
 
 
 def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
+    return _is_loopback("/".join(url.split("/", 3)[:3]))
+
+
+@lru_cache(256)
+def _is_loopback(origin: str) -> bool:
+    host = urlsplit(origin).hostname or ""
     try:
         return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any, Literal
 
 from fixer.base.errors import InputError
@@ -71,15 +72,15 @@ class Field:
     rule: WriteRule
     is_labels: bool
 
-    @property
+    @cached_property
     def name(self) -> str:
         return ".".join(self.path)
 
-    @property
+    @cached_property
     def is_map(self) -> bool:
         return self.schema.shape == "map" or self.rule.key is not None
 
-    @property
+    @cached_property
     def member_schema(self) -> Schema:
         return self.schema.member.field(self.rule.value) if self.rule.value else self.schema.member
 

@@ -1,6 +1,8 @@
 """Operations: the styles that Google's APIs use for them, and waiting for one to end."""
 
 import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
@@ -41,7 +43,7 @@ def is_done(operation: Json) -> bool:
 def operation_path(method: Method, ref: Ref, operation: Json) -> str:
     """The operation's name relative to its API. The host in a response is never used."""
     name = str(operation.get("name") or operation.get("id") or "")
-    if method.api.name in _PATHS:
+    if method.api.name in _PATHS and "/" not in name:
         return _PATHS[method.api.name].format(ref=ref, name=name)
     link = relative_name(operation.get("selfLink", ""))
     return link if link.startswith("projects/") else name
@@ -55,44 +57,83 @@ class _Forecast:
     known: threading.Event = field(default_factory=threading.Event)
     scout: threading.Lock = field(default_factory=threading.Lock)
 
+    def learn(self, expected: float, age: float, late: bool) -> None:
+        """An operation was seen to have ended. Many that had the same forecast move it only one step."""
+        if not self.known.is_set():
+            self.seconds = age
+            self.known.set()
+        elif late:
+            self.seconds = max(self.seconds, min(age, expected * 1.05 + 0.05))
+        elif self.seconds == expected:
+            self.seconds *= 0.98
+
 
 class Operations:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._forecasts: dict[str, _Forecast] = {}
 
-    def wait(self, method: Method, ref: Ref, path: str) -> ApiError | None:
+    def wait(self, method: Method, ref: Ref, path: str, began: float) -> ApiError | None:
         """Wait for the operation that `method` started on `ref`, and return the error that it ended with."""
-        clock, timeout = self._client.clock, self._client.transport.timeout
-        request = self._poll(method, ref, path)
-        forecast = self._forecasts.setdefault(method.id, _Forecast())
-        start = clock.now()
-        # The first operation is polled closely, and the others wait a moment to learn from it.
-        scouting = forecast.scout.acquire(blocking=False)
-        if not scouting:
-            clock.pause(min(_SCOUT_SECONDS, timeout), forecast.known)
-        expected = due = min(forecast.seconds, _LONGEST_PAUSE)  # One slow operation must not delay all later ones.
-        while True:
-            clock.sleep(start + min(due, timeout) - clock.now())
-            age = clock.now() - start
+        request, operation = self._poll(method, ref, path), Json()
+
+        def has_ended() -> bool:
+            nonlocal operation
             try:
                 operation = self._client.read(request)
             except ApiError as error:
-                forecast.known.set()
                 unknown = Untraceable if error.cause is Cause.MISSING else StillPending
                 raise unknown(f"operation {path} could not be read: {error}") from error
-            if is_done(operation):
-                break
-            if age >= timeout:
-                raise StillPending(f"operation {path} is still pending after {timeout:g} s (--timeout)")
-            due = age + min(max(0.1, age * (0.1 if scouting else 0.3)), _LONGEST_PAUSE)
-        if not forecast.known.is_set():
-            forecast.seconds = age
-            forecast.known.set()
-        else:
-            forecast.seconds *= 0.999 if due == expected else 1.02
-            forecast.seconds = max(forecast.seconds, 0 if due == expected else min(age, 0.1))
+            return is_done(operation)
+
+        if not self._watch(method, has_ended, began, timeout := self._client.transport.timeout):
+            raise StillPending(f"operation {path} is still pending after {timeout:g} s (--timeout)")
         return operation_error(operation)
+
+    def glance(self, started: Sequence[tuple[Method, Ref, str]]) -> list[Json | None]:
+        """Poll one project's operations in batches, for a few seconds at most. None stands for one not seen to end."""
+        ended: dict[int, Json] = {}
+
+        def have_ended() -> bool:
+            # While nobody knows how long they take, one of them speaks for all.
+            for most in (len(started),) if ended or forecast.known.is_set() else (1, len(started)):
+                if asked := [position for position in range(len(started)) if position not in ended][:most]:
+                    replies = self._client.send_all([self._poll(*started[position]) for position in asked])
+                    if not replies:
+                        raise StillPending("polls are paced")
+                    pairs = zip(asked, replies, strict=True)
+                    ended.update((at, reply) for at, reply in pairs if isinstance(reply, dict) and is_done(reply))
+                if not ended:
+                    return False
+            return True
+
+        if started:
+            forecast = self._forecasts.setdefault(started[0][0].id, _Forecast())
+            seconds = min(_SCOUT_SECONDS + min(forecast.seconds, _LONGEST_PAUSE), self._client.transport.timeout)
+            with suppress(FixerError):
+                self._watch(started[0][0], have_ended, self._client.clock.now(), seconds)
+        return [ended.get(position) for position in range(len(started))]
+
+    def _watch(self, method: Method, has_ended: Callable[[], bool], began: float, seconds: float) -> bool:
+        clock, forecast = self._client.clock, self._forecasts.setdefault(method.id, _Forecast())
+        # The first operation is polled closely, and the others wait a moment to learn from it.
+        scouting = not forecast.known.is_set() and forecast.scout.acquire(blocking=False)
+        try:
+            if not scouting:
+                clock.pause(max(began + min(_SCOUT_SECONDS, seconds) - clock.now(), 0), forecast.known)
+            expected = due = min(forecast.seconds, _LONGEST_PAUSE)  # One slow operation must not delay all later ones.
+            while True:
+                clock.sleep(began + min(due, seconds) - clock.now())
+                age = clock.now() - began
+                if has_ended():
+                    forecast.learn(expected, age, late=due != expected)
+                    return True
+                if age >= seconds:
+                    return False
+                due = age + min(max(0.05, age * 0.05) if scouting else max(0.1, age * 0.3), _LONGEST_PAUSE)
+        finally:
+            if scouting:
+                forecast.scout.release()
 
     @staticmethod
     def _poll(method: Method, ref: Ref, path: str) -> Request:

@@ -57,14 +57,21 @@ class Pacer:
             self._clock.sleep(self._next - now)
             self._next += 1 / self._rate
 
-    def accepted(self) -> None:
+    def heard(self, cause: Cause | None, ticket: int) -> None:
+        """How a request that left with this ticket failed, if it did."""
+        if cause is Cause.THROTTLED:
+            self._slow_down(ticket)
+        elif cause not in (Cause.UNSENT, Cause.UNCERTAIN):  # Any other answer got past the quota.
+            self._speed_up()
+
+    def _speed_up(self) -> None:
         with self._state:
             self._accepted.append(self._forget())
             self._refusals = 0
             self._level *= _UP
             self._rate = min(self._rate * _UP + 1, self._level)
 
-    def refused(self, ticket: int) -> None:
+    def _slow_down(self, ticket: int) -> None:
         with self._state:
             if ticket != self._cuts:
                 return

@@ -41,6 +41,19 @@ class Retries:
 
     def run(self, attempt: Callable[[], T]) -> T:
         """Call `attempt` until it succeeds, or raise its last error."""
+        try:
+            return attempt()  # Setting tenacity up costs as much as building the request, and most need no retry.
+        except ApiError as error:
+            first = [error]
+
+        def again() -> T:
+            if first:
+                raise first.pop()
+            return attempt()
+
+        return self._policy()(again)
+
+    def _policy(self) -> tenacity.Retrying:
         seen: Counter[Cause] = Counter()
         began: list[float] = []
 
@@ -78,4 +91,4 @@ class Retries:
             before_sleep=announce,
             sleep=self._clock.sleep,
             reraise=True,
-        )(attempt)
+        )

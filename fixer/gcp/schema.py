@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from fixer.base.errors import InputError, nearest
@@ -30,7 +31,7 @@ class Schema:
     def output_only(self) -> bool:
         return self.behaviour == "output only"
 
-    @property
+    @cached_property
     def shape(self) -> str:
         """object, map, list, string, boolean, integer, number or any."""
         kind: str = self.node.get("type", "any")
@@ -45,7 +46,7 @@ class Schema:
         fields: Json = self.node.get("properties", {})
         return fields
 
-    @property
+    @cached_property
     def member(self) -> "Schema":
         """The type of a list's items or a map's values."""
         return Schema.of(self.node.get("items") or self.node.get("additionalProperties") or {}, self.named)

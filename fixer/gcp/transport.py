@@ -1,17 +1,19 @@
 """The one place that sends a request, and so the one place that keeps a dry run dry."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import urllib3
 
 from fixer import __version__
 from fixer.base.errors import FixerError
+from fixer.gcp.batching import batch_path, joined, split
 from fixer.gcp.connections import Connections
 from fixer.gcp.credentials import Identity
 from fixer.gcp.discovery import Request
 from fixer.gcp.endpoints import Endpoints, is_loopback
-from fixer.gcp.errors import response_error
+from fixer.gcp.errors import ApiError, Cause, response_error
 from fixer.gcp.values import Json
 
 READ_SECONDS = 60
@@ -35,38 +37,62 @@ class Transport:
     commit: bool = False
 
     def send(self, request: Request) -> Json:
+        body = None if request.body is None else json.dumps(request.body).encode()
+        headers = request.headers | ({"content-type": "application/json"} if body else {})
+        reply = _reply(request, *self._exchange(request.method.verb, self._route(request), body, headers))
+        if isinstance(reply, ApiError):
+            raise reply
+        return reply
+
+    def send_all(self, requests: Sequence[Request]) -> list[Json | ApiError]:
+        """Calls to one API, as a batch. It raises what befalls the batch as a whole."""
+        first, *_ = map(self._route, requests)
+        url = first.removesuffix(requests[0].url.split("/", 3)[3]) + str(batch_path(requests[0].method))
+        body, content_type = joined(requests)
+        status, headers, data = self._exchange("POST", url, body, {"content-type": content_type})
+        if not (parts := split(headers.get("content-type", ""), data)):
+            error = response_error(status, headers, data)
+            # A batch that was turned away says nothing about its calls, which can now go one by one.
+            kept = error.cause in (Cause.UNCERTAIN, Cause.THROTTLED)
+            raise error if kept else ApiError(Cause.UNSENT, f"the endpoint takes no batch: {error.message}")
+        replies: list[Json | ApiError] = []
+        for position, request in enumerate(requests):
+            if not (part := parts.get(position)):
+                replies.append(ApiError(Cause.UNCERTAIN, "no reply to this call came in its batch"))
+            else:  # Sent by itself, a call renews an expired token.
+                replies.append(ApiError(Cause.UNSENT, "HTTP 401") if part[0] == 401 else _reply(request, *part))
+        return replies
+
+    def _route(self, request: Request) -> str:
         if is_write(request) and not self.commit:
             raise DryRunViolation(f"refused to send {request.method.verb} {request.url} during a dry run")
-        url = self.endpoints.route(request.url)
-        if is_loopback(url):
-            response = self._exchange(request, url, self.identity.billing)
-            return _reply(request, response, response.data)
-        return self._send_signed(request, url)
+        return self.endpoints.route(request.url)
 
-    def _send_signed(self, request: Request, url: str) -> Json:
+    def _exchange(
+        self, verb: str, url: str, body: bytes | None, headers: dict[str, str]
+    ) -> tuple[int, Mapping[str, str], bytes]:
+        def send(identifying: dict[str, str]) -> urllib3.BaseHTTPResponse:
+            seconds = min(self.timeout, READ_SECONDS)
+            return self.connections.request(verb, url, body, _HEADERS | headers | identifying, seconds)
+
+        if is_loopback(url):
+            response = send(self.identity.billing)
+            return response.status, response.headers, response.data
         signed = self.identity.headers()
-        response = self._exchange(request, url, signed)
+        response = send(signed)
         if response.status == 401 and (renewed := self.identity.headers(rejected=signed["authorization"])) != signed:
-            signed, response = renewed, self._exchange(request, url, renewed)
+            signed, response = renewed, send(renewed)
         data, authorization = response.data, signed["authorization"]
         if response.status >= 300 or not data.startswith(b"{"):  # A gateway's error page may quote the request.
             data = data.replace(authorization.removeprefix("Bearer ").encode(), b"(hidden)")
         if response.status == 401:
             raise self.identity.rejection(response_error(401, response.headers, data))
         self.identity.accepted(authorization)
-        return _reply(request, response, data)
-
-    def _exchange(self, request: Request, url: str, identifying: dict[str, str]) -> urllib3.BaseHTTPResponse:
-        headers = _HEADERS | request.headers | identifying
-        body = None
-        if request.body is not None:
-            body = json.dumps(request.body).encode()
-            headers["content-type"] = "application/json"
-        return self.connections.request(request.method.verb, url, body, headers, min(self.timeout, READ_SECONDS))
+        return response.status, response.headers, data
 
 
-def _reply(request: Request, response: urllib3.BaseHTTPResponse, data: bytes) -> Json:
-    if 200 <= response.status < 300:
+def _reply(request: Request, status: int, headers: Mapping[str, str], data: bytes) -> Json | ApiError:
+    if 200 <= status < 300:
         try:
             # A read that says nothing must not pass for an empty listing.
             reply = json.loads(data or (b"{}" if is_write(request) else b""))
@@ -74,4 +100,4 @@ def _reply(request: Request, response: urllib3.BaseHTTPResponse, data: bytes) ->
             reply = None
         if isinstance(reply, dict):
             return reply
-    raise response_error(response.status, response.headers, data)
+    return response_error(status, headers, data)

@@ -20,7 +20,7 @@ from fixer.playbook.syntax import Step, Undo
 from fixer.playbook.templates import render, sources
 from fixer.playbook.tokens import roots
 
-_TOKENS = {"etag", "fingerprint", "labelFingerprint", "metageneration", "ifMetagenerationMatch", "settingsVersion"}
+TOKENS = ("etag", "fingerprint", "labelFingerprint", "metageneration", "ifMetagenerationMatch", "settingsVersion")
 
 
 def view(kind: Kind, state: Json | None, words: tuple[frozenset[str], frozenset[str]]) -> Json | None:
@@ -112,5 +112,5 @@ def call_write(call: Call, ref: Ref, values: Json) -> Write:
 
 def _tokenless(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _tokenless(item) for key, item in value.items() if key not in _TOKENS}
+        return {key: _tokenless(item) for key, item in value.items() if key not in TOKENS}
     return [_tokenless(item) for item in value] if isinstance(value, list) else value

@@ -18,10 +18,11 @@ from fixer.plan.selection import Selection
 from fixer.plan.spelling import respelt
 from fixer.plan.steps import Subject
 from fixer.playbook.checks import check, check_where
-from fixer.playbook.expressions import holds, roots
+from fixer.playbook.expressions import holds
 from fixer.playbook.params import Setting, bind, secrets_in
 from fixer.playbook.playbook import Playbook
 from fixer.playbook.templates import mentions, render
+from fixer.playbook.tokens import roots
 
 
 @dataclass(frozen=True)

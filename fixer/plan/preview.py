@@ -21,6 +21,7 @@ from fixer.plan.writes import Write, next_write
 from fixer.playbook.checks import deletes
 
 _DISRUPTIVE = re.compile(r"stop|suspend|reset$|restart|reboot|failover|switchover|recreate|simulateMaintenance")
+_MOST_OPENINGS = 20_000  # A larger plan outlasts its reads, so they would only take memory.
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Preview:
     """Of the run that is resumed or undone, to notice that another process has worked on it since."""
     first: tuple[str, ...] = ()
     """What a commit settles for that run before it starts on the plan."""
+    openings: dict[int, Write] = field(default_factory=dict, repr=False)
+    """By change: its first write, if that was built on the state in `states`."""
 
     @property
     def writes(self) -> bool:
@@ -116,13 +119,17 @@ def preview(
     world = dict(live)
     changes = list(plan.changes)
     results: list[Result] = []
+    openings: dict[int, Write] = {}
     for index, change in enumerate(plan.changes):
         if index in settled:
             results.append(settled[index])
             continue
         try:
             current = plan.change(index, lambda earlier: results[earlier].outcome == "fixed")
-            changes[index], result = _look(current, refs[index], world)
+            untouched = world[change.resource] is live[change.resource]
+            changes[index], result, writes = _look(current, refs[index], world)
+            if writes and untouched and len(changes) <= _MOST_OPENINGS:
+                openings[index] = writes[0]
         except FixerError as error:
             result = failure_of(change, error)
         if change.resource in unsure and result.outcome != "failed":
@@ -135,7 +142,7 @@ def preview(
             result = result_of(change, "skipped", f"an earlier step did not succeed on {blocker.resource}")
         results.append(result)
     states = {name: state for name, state in live.items() if isinstance(state, dict) and name not in unsure}
-    return Preview(replace(plan, changes=tuple(changes)), tuple(results), states, read_at)
+    return Preview(replace(plan, changes=tuple(changes)), tuple(results), states, read_at, openings=openings)
 
 
 def _state(world: Mapping[str, Json | ApiError], name: str) -> Json | None:
@@ -145,8 +152,8 @@ def _state(world: Mapping[str, Json | ApiError], name: str) -> Json | None:
     return state if isinstance(state, dict) else None
 
 
-def _look(change: Change, ref: Ref, world: dict[str, Json | ApiError]) -> tuple[Change, Result]:
-    """A change's result, and the change with whatever it left open now fixed as previewed."""
+def _look(change: Change, ref: Ref, world: dict[str, Json | ApiError]) -> tuple[Change, Result, list[Write]]:
+    """The change with whatever it left open now fixed as previewed, its result, and its own writes."""
     for name, identity in change.witnesses.items():
         check_identity(identity, _state(world, name), name)
     state = _state(world, ref.name)
@@ -166,14 +173,13 @@ def _look(change: Change, ref: Ref, world: dict[str, Json | ApiError]) -> tuple[
             world[ref.name] = state = applied(ref.kind, writes[-1].edits, state)
             edits = [edit for edit in edits if edit not in writes[-1].edits]
     if not writes:
-        return change, result_of(change, "unchanged")
+        return change, result_of(change, "unchanged"), writes
     edited = shown(edit for write in writes for edit in write.edits)
     notes = _notes(change, ref.kind)
-    power = ref.kind.entry.power
+    power, requests = ref.kind.entry.power, tuple(write.shown for write in writes)
     if power and must_stop(change, ref.kind) and dig(state, power.field) != power.stopped:
-        writes = [power_write(ref, "stop"), *writes, power_write(ref, "start")]
-    requests = tuple(write.shown for write in writes)
-    return change, Result(change.resource, "planned", None, edited, requests, notes, change.kind, change.stage)
+        requests = (power_write(ref, "stop").shown, *requests, power_write(ref, "start").shown)
+    return change, Result(change.resource, "planned", None, edited, requests, notes, change.kind, change.stage), writes
 
 
 def masked_call(call: Call, ref: Ref, values: Json, state: Json | None) -> Write:

@@ -71,12 +71,15 @@ class Report:
         return not self.interrupted and all(result.ok for result in self.results)
 
     def to_json(self) -> Json:
+        return self.head() | {"results": [result.to_json() for result in self.results]}
+
+    def head(self) -> Json:
+        """The JSON without the results."""
         return {
             "version": 1,
             "mode": self.mode,
             "run": self.run,
             "summary": self.summary,
-            "results": [result.to_json() for result in self.results],
             "warnings": list(self.warnings),
             "stages": list(self.stages),
             "interrupted": self.interrupted,

@@ -24,8 +24,8 @@ from fixer.plan.secrets import scrub
 from fixer.playbook.expressions import holds
 from fixer.playbook.params import secrets_in
 from fixer.playbook.playbook import Playbook
-from fixer.playbook.syntax import Bindings, Read, Step
-from fixer.playbook.templates import render, sources
+from fixer.playbook.syntax import Bindings, Ensure, Read, Step
+from fixer.playbook.templates import mentions, render, sources
 from fixer.playbook.tokens import roots
 
 
@@ -67,6 +67,7 @@ class Batch:
         self._playbook, self._client, self._catalogue, self._earlier = playbook, client, catalogue, earlier
         self.states: dict[str, Json | ApiError] = {}
         self._step = -1
+        self._shared: dict[tuple[int, str, int], tuple[Json, bool]] = {}
 
     def fetch(self, refs: Iterable[Ref]) -> None:
         self.states |= read_all(self._client, self._catalogue, (ref for ref in refs if ref.name not in self.states))
@@ -201,13 +202,21 @@ class Batch:
             if planned := work_out(replace(change, call=call), ref, state):
                 wish.call = replace(call, planned=planned)
         for path, ensure in step.ensure.items():
-            sensitive = bool(self._playbook.sensitive(sources(ensure.operations)))
-            edits, kept = wishes(ref.kind.field(path), render(ensure.operations, variables), state or {}, sensitive)
+            operations, sensitive = self._operations(path, ensure, variables)
+            edits, kept = wishes(ref.kind.field(path), operations, state or {}, sensitive)
             wish.edits += edits
             wish.kept += kept
         if step.notices:
             subject.notices += self._notices(step, wish, variables)
         subject.wishes.append(wish)
+
+    def _operations(self, path: str, ensure: Ensure, variables: Json) -> tuple[Json, bool]:
+        """What `ensure` asks for, and whether it is sensitive. A sweep's resources share their parameters."""
+        key = (self._step, path, id(variables["params"]))
+        if key in self._shared:
+            return self._shared[key]
+        found = render(ensure.operations, variables), bool(self._playbook.sensitive(sources(ensure.operations)))
+        return self._shared.setdefault(key, found) if mentions(ensure.operations) <= {"params"} else found
 
     def _notices(self, step: Step, wish: Wish, variables: Json) -> list[str]:
         variables = variables | {"edited": [edit.path[-1] for edit in wish.edits]}

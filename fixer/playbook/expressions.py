@@ -14,8 +14,6 @@ from fixer.base.errors import InputError, nearest
 from fixer.gcp.values import Json, as_text, relative_name
 from fixer.playbook.tokens import growth, roots, tokens
 
-__all__ = ["AbsentKey", "compiled", "evaluate", "hcl_string", "holds", "roots", "size_of", "vocabulary"]
-
 MAX_LENGTH = 4_000
 MAX_GROWTH = 10_000
 MAX_RESULT = 4_000_000

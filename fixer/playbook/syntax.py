@@ -1,5 +1,6 @@
 """The playbook language, version 1."""
 
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -101,7 +102,7 @@ class Ensure(Model):
             raise ValueError(f"name an operation: {', '.join(Ensure.model_fields)}")
         return self
 
-    @property
+    @cached_property
     def operations(self) -> dict[str, Any]:
         """Those that were written, in the order in which they apply."""
         return {name: getattr(self, name) for name in Ensure.model_fields if name in self.model_fields_set}

@@ -8,7 +8,7 @@ from threading import RLock
 from urllib.parse import parse_qsl
 from uuid import UUID
 
-from fixer.sandbox import errors, services, standard
+from fixer.sandbox import batching, errors, services, standard
 from fixer.sandbox.admission import Quota, check_access
 from fixer.sandbox.call import Call, Result
 from fixer.sandbox.errors import ApiError
@@ -41,6 +41,7 @@ class Cloud:
         self.requests: list[Exchange] = []
         self.counts: Counter[str] = Counter()
         self.statuses: Counter[int] = Counter()
+        self.batches = 0
         self.before_request: Hook | None = None
         self.after_request: Hook | None = None
         self._lock = RLock()
@@ -51,6 +52,14 @@ class Cloud:
         self._answered: dict[tuple[str, str, str], Result] = {}
 
     def _answer(self, request: Request) -> Later:
+        batch = batching.PATH.fullmatch(request.target)
+        if not batch or request.method != "POST" or self.options.batches == "refuse":
+            return self._answer_call(request)
+        self.batches += 1
+        later = batching.answer_batch(request, batch[1], batch[2], self._answer_call)
+        return later._replace(step=Silence.CLOSE) if self.options.batches == "lose-reply" else later
+
+    def _answer_call(self, request: Request) -> Later:
         exchange = _exchange(request)
         if self.options.log:
             self.requests.append(exchange)

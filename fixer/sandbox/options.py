@@ -49,6 +49,7 @@ class Options:
     missing_permissions: set[str] = field(default_factory=set)
     unreachable: set[str] = field(default_factory=set)
     tokens: set[str] | None = None
+    batches: Literal["answer", "refuse", "lose-reply"] = "answer"
     seed: int = 0
     log: bool = True
     clock: Callable[[], float] = time.monotonic

@@ -27,7 +27,7 @@ def locate(method: str, host: str, path: str) -> Address:
     if "%" in path:
         segments = [unquote(segment) for segment in segments]
     if segments[0] == "batch":
-        raise not_modelled("batch requests")
+        raise not_modelled("this batch endpoint")
     if service == "www":
         service = segments[0]
     known = discovery.versions(service)

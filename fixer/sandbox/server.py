@@ -92,9 +92,9 @@ class _Connection(asyncio.BufferedProtocol):
         if self._serving:
             return
         try:
-            request, self._buffer = _parse(self._buffer)
+            request, self._buffer = parse(self._buffer)
         except ValueError:
-            self._transport.write(_wire(Reply(400, b"Bad request", "text/plain", "Connection: close\r\n")))
+            self._transport.write(wire(Reply(400, b"Bad request", "text/plain", "Connection: close\r\n")))
             self._transport.close()
             return
         if request:
@@ -121,14 +121,14 @@ class _Connection(asyncio.BufferedProtocol):
         request, self._serving = self._serving, None
         if self._transport.is_closing():
             return
-        self._transport.write(_wire(reply))
+        self._transport.write(wire(reply))
         if request and request.headers.get("connection", "").lower() == "close":
             self._transport.close()
         elif self._buffer:
             self._server.loop.call_soon(self.buffer_updated, 0)
 
 
-def _wire(reply: Reply) -> bytes:
+def wire(reply: Reply) -> bytes:
     head = (
         f"HTTP/1.1 {reply.status} {HTTPStatus(reply.status).phrase}\r\nContent-Type: {reply.content_type}\r\n"
         f"Content-Length: {len(reply.body)}\r\n{reply.headers}\r\n"
@@ -136,7 +136,7 @@ def _wire(reply: Reply) -> bytes:
     return head.encode() + reply.body
 
 
-def _parse(buffer: bytes) -> tuple[Request | None, bytes]:
+def parse(buffer: bytes) -> tuple[Request | None, bytes]:
     """The first request in `buffer`, if all of it is there, and the bytes that remain."""
     if len(buffer) > _LARGEST_REQUEST or buffer[:1] == b"\x16":  # The latter opens a TLS handshake.
         raise ValueError("not a request that this server takes")

@@ -15,7 +15,7 @@ from tests.terraform.samples import estate
 FOLDER = os.environ.get("FIXER_TERRAFORM_PLANS")
 pytestmark = pytest.mark.skipif(not FOLDER, reason="FIXER_TERRAFORM_PLANS is not set")
 
-# The first pattern that fits a plan's folder gives its verdicts, by their initials.
+# The first pattern that fits a plan's folder gives its verdicts, by their initials. ! is a plan that broke off.
 EXPECTED = {
     "mixed-*/after-fixes": "RR",
     "mixed-*": "RRAAAAAA",
@@ -44,7 +44,7 @@ EXPECTED = {
     "runtime-*/create": "H",
     "runtime-*/*": "",
     "runtime-*": "H",
-    "lite-*/after-import-and-apply": "H",
+    "lite-*/after-import-and-apply": "!",
     "lite-*-and-apply": "",
     "lite-*-v4.*/after-import-zone-set": "",
     "lite-zone-is-region-v[45].*": "",
@@ -68,7 +68,8 @@ def test_every_plan_gets_its_verdicts():
     library, found, expected = Library([]), {}, {}
     for path in Path(FOLDER).rglob("plan.json"):
         name = str(path.parent.relative_to(FOLDER))
-        found[name] = "".join(verdict.ruling.name[0] for verdict in judge(read_plan(path), library).verdicts)
+        judged = judge(read_plan(path), library)
+        found[name] = "".join(verdict.ruling.name[0] for verdict in judged.verdicts) + "!" * len(judged.findings)
         expected[name] = next(initials for pattern, initials in EXPECTED.items() if fnmatch(name, pattern))
     assert found
     assert found == expected

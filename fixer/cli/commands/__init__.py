@@ -1,1 +1,6 @@
-"""Each module here registers its commands. They import the engine inside their bodies, to keep `--help` quick."""
+"""The commands. Each module registers its own, and imports the engine only once one of them runs."""
+
+from fixer.cli.app import app
+from fixer.cli.commands import apply, authoring, doctor, history, kinds, playbooks, sandbox, terraform
+
+__all__ = ["app", "apply", "authoring", "doctor", "history", "kinds", "playbooks", "sandbox", "terraform"]

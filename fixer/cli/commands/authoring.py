@@ -70,19 +70,19 @@ def test(files: Files = None, format: Format = "text") -> int:
     suites, untested = workspace.suites()
     for path in untested:
         tell(f"{path} has no cases.")
-    verdicts = []
+    results = []
     for playbook, suite in suites:
         for index in range(len(suite.file.cases)):
-            verdicts.append(verdict := run_case(workspace.library, playbook, suite, index))
+            results.append(result := run_case(workspace.library, playbook, suite, index))
             if format == "text":
-                mark = paint("FAIL", "red") if verdict.failures else paint("pass", "green")
-                reasons = "".join(f"\n    {safe_lines(failure, ' ' * 6)}" for failure in verdict.failures)
-                emit(f"{mark}  {safe(f'{verdict.playbook}: {verdict.case}')}{reasons}")
-    failed = sum(bool(verdict.failures) for verdict in verdicts)
+                mark = paint("FAIL", "red") if result.failures else paint("pass", "green")
+                reasons = "".join(f"\n    {safe_lines(failure, ' ' * 6)}" for failure in result.failures)
+                emit(f"{mark}  {safe(f'{result.playbook}: {result.case}')}{reasons}")
+    failed = sum(bool(result.failures) for result in results)
     if format == "json":
-        summary = {"passed": len(verdicts) - failed, "failed": failed}
-        cases = [asdict(verdict) | {"passed": not verdict.failures} for verdict in verdicts]
+        summary = {"passed": len(results) - failed, "failed": failed}
+        cases = [asdict(result) | {"passed": not result.failures} for result in results]
         emit_json({"version": 1, "summary": summary, "cases": cases, "untested": list(map(str, untested))})
     else:
-        emit(f"\n{len(verdicts) - failed} passed, {failed} failed.")
+        emit(f"\n{len(results) - failed} passed, {failed} failed.")
     return Exit.FAILED if failed else Exit.OK
