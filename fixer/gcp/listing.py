@@ -130,11 +130,10 @@ class Lister:
                     break
         except ApiError as error:
             found.gaps.append(error)
-        for place in set(missed):
-            location = location_in(place) or place
+        for location in {location_in(place) or place for place in missed}:
             unplaced = " " in location or "/" in location  # Such as a bucket, which may be anywhere.
             if unplaced or within(location, self._locations) or location in map(region_of, self._locations):
-                found.gaps.append(ApiError(Cause.REFUSED, f"{place} is unreachable; try again later"))
+                found.gaps.append(ApiError(Cause.REFUSED, f"{location} is unreachable; try again later"))
 
     def _take(self, kind: Kind, parent: str, item: Json, found: Inventory) -> None:
         path = _path_of(kind, parent, item)

@@ -1,0 +1,38 @@
+"""A project of disks, the commands that change them and the demo's estate, and what to compare afterwards."""
+
+from tests.gcp.estates import settled
+
+ZONE = "//compute.googleapis.com/projects/acme/zones/us-central1-a"
+BEFORE = {"env": "prod", "team": "data", "owner": "ops"}
+AFTER = {"env": "prod", "team": "ml", "tier": "gold"}
+EDITS = ("--set", "labels.team=ml", "--set", "labels.tier=gold", "--set", "remove=owner")
+SWEEP = ("run", "labels", "--kind", "compute.disk", "--project", "acme", *EDITS)
+
+VM = "//compute.googleapis.com/projects/acme-prod/zones/us-central1-a/instances/db-1"
+GPU = ("run", "vm-gpu", VM, "--set", "type=nvidia-tesla-t4", "--allow-downtime")
+TOPIC = ("run", "pubsublite-regional-topic", "projects/acme-prod/locations/us-central1/topics/events")
+
+
+def disk(number):
+    return f"{ZONE}/disks/d{number:04}"
+
+
+def disks(count):
+    return {disk(number): {"labels": BEFORE} for number in range(count)}
+
+
+def labels(box):
+    """Of every disk, in the order of their numbers."""
+    return [body.get("labels", {}) for name, body in sorted(box.snapshot().items()) if name.startswith(f"{ZONE}/disks")]
+
+
+def state(box):
+    """The estate, without what any write or restart renews."""
+    return {
+        name: {key: value for key, value in settled(body).items() if not key.startswith("last")}
+        for name, body in box.snapshot().items()
+    }
+
+
+def sent(box):
+    return [write.method_id.rpartition(".")[2] for write in box.writes]

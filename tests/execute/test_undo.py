@@ -1,0 +1,90 @@
+"""Undo restores what a run changed, and nothing else."""
+
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from fixer.sandbox import Fault
+from tests.execute.fleet import AFTER, BEFORE, SWEEP, TOPIC, disk, disks, labels
+from tests.gcp.estates import LABELLED, labels_of, with_labels
+
+KEYS = st.sampled_from(["a", "b", "c", "no", "null", "größe", "部署", "k-1_"])
+LABELS = st.dictionaries(KEYS, st.sampled_from(["", "0", "001", "false", "x", "ü", "y" * 63]))
+
+
+@pytest.mark.parametrize("kind", ["compute.disk", "storage.bucket", "pubsub.topic", "notebooks.instance"])
+@settings(max_examples=15, phases=[Phase.generate])
+@given(old=LABELS, new=LABELS, defaults=LABELS, remove=st.sets(KEYS))
+def test_apply_then_undo_on_any_labels(cli, sandbox, write, kind, old, new, defaults, remove):
+    if kind == "notebooks.instance":  # It cannot hold an empty value.
+        old, new, defaults = ({key: value for key, value in each.items() if value} for each in (old, new, defaults))
+    name, remove = LABELLED[kind][0], remove - new.keys() - defaults.keys()
+    box = sandbox({name: with_labels(name, old | {"goog-x": "y"})})
+    before = labels_of(box, name)
+    params = write("params.json", {"labels": new, "defaults": defaults, "remove": sorted(remove)})
+
+    run = cli.commit("run", "labels", name, "--params", params).json["run"]
+
+    assert labels_of(box, name) == {key: value for key, value in (defaults | before | new).items() if key not in remove}
+    assert not run or cli.commit("undo", run).outcomes == {"fixed": 1}
+    assert labels_of(box, name) == before
+
+
+def test_undo_keeps_later_edits_and_leaves_what_the_run_did_not_do(cli, sandbox, tmp_path):
+    box = sandbox(disks(5))
+    cli(*SWEEP, "--out", tmp_path / "plan.json")
+    box.update(disk(2), {"labels": {"team": "ml"}})
+    box.faults.append(Fault("denied", resource=disk(3), writes_only=True))
+    cli.commit("apply", tmp_path / "plan.json")
+    box.faults = []
+    box.update(disk(0), {"labels": {"env": "dev"}})
+    box.update(disk(1), {"labels": {"team": "theirs"}})
+    box.update(disk(3), {"labels": {"team": "ml"}})
+
+    writes = len(box.writes)
+    assert (cli.preview("undo", "latest").outcomes, len(box.writes)) == ({"planned": 3, "stale": 1}, writes)
+    assert cli.commit("undo", "latest").code == 1
+
+    theirs = BEFORE | {"team": "ml"}
+    assert labels(box) == [BEFORE | {"env": "dev"}, AFTER | {"team": "theirs"}, theirs, theirs, BEFORE]
+
+
+def test_latest_passes_over_undos_and_an_undo_can_be_undone(cli, sandbox):
+    box = sandbox(disks(1))
+    run = cli.commit(*SWEEP).json["run"]
+    undo = cli.commit("undo", "latest").json["run"]
+    assert (cli.commit("undo", "latest").outcomes, labels(box)) == ({"unchanged": 1}, [BEFORE])
+    assert "was undone" in cli.commit("resume", run).err
+    assert (cli.commit("undo", undo).outcomes, labels(box)) == ({"fixed": 1}, [AFTER])
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        (TOPIC, "never deletes what it created"),
+        (("run", "boot-disk-size", "web-1", "--project", "acme-prod", "--set", "size=50"), "cannot shrink"),
+    ],
+)
+def test_what_cannot_be_undone_is_named_before_and_after(cli, box, command, words):
+    assert words in cli(*command).out
+    cli.commit(*command)
+    after = box.snapshot()
+    ran = cli.commit("undo", "latest")
+    assert {(result["outcome"], words in result["reason"]) for result in ran.results} == {("skipped", True)}
+    assert box.snapshot() == after
+
+
+def test_a_raw_call_is_undone_by_its_playbooks_undo(cli, sandbox, write):
+    box = sandbox({disk(0): {"labels": {"a": "b"}}})
+
+    def relabel(goal):
+        body = {"labels": f"${{{goal}}}", "labelFingerprint": "${target.labelFingerprint}"}
+        return {"call": "setLabels", "body": body, "done": f"target.labels == {goal}"}
+
+    step = relabel("{'c': 'd'}") | {"undo": relabel("before.labels")}
+    playbook = write("raw.yaml", {"version": 1, "name": "raw", "select": {"kind": "compute.disk"}, "steps": [step]})
+    assert (cli.commit("run", playbook, disk(0)).outcomes, labels(box)) == ({"fixed": 1}, [{"c": "d"}])
+    assert (cli.commit("undo", "latest").outcomes, labels(box)) == ({"fixed": 1}, [{"a": "b"}])
+    cli.commit("run", playbook, disk(0))
+    box.update(disk(0), {"labels": {"e": "f"}})
+    assert (cli.commit("undo", "latest").outcomes, labels(box)) == ({"stale": 1}, [{"c": "d", "e": "f"}])
