@@ -61,7 +61,9 @@ class Fixer:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if error:
+            self.interrupt()  # Threads that were reading beside the one that failed would go on retrying.
         self.close()
 
     def close(self) -> None:

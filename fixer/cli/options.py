@@ -57,11 +57,7 @@ class Connection:
             clock=self.context.obj,  # A program that embeds the command line may bring its own.
         )
         with fixer:
-            try:
-                yield fixer
-            except KeyboardInterrupt:
-                fixer.interrupt()  # Wakes the threads that are backing off, so that the process can end.
-                raise
+            yield fixer
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ import urllib3
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import HTTPError
 
-from fixer.base.errors import InputError
+from fixer.base.errors import FixerError, InputError
 from fixer.gcp.endpoints import is_loopback
 from fixer.gcp.errors import ApiError, Cause
 
@@ -54,6 +54,7 @@ class Connections:
         self._size = size
         self._pools: dict[str, urllib3.HTTPConnectionPool] = {}
         self._lock = threading.Lock()
+        self._closed = False
 
     def request(
         self, method: str, url: str, body: bytes | None, headers: dict[str, str], seconds: float
@@ -62,6 +63,8 @@ class Connections:
         scheme, _, host, *path = url.split("/", 3)
         origin = f"{scheme}//{host}"
         with self._lock:
+            if self._closed:
+                raise FixerError("the connections are closed; make a new Fixer")
             pool = self._pools.get(origin) or self._pools.setdefault(origin, self._open(origin))
         timeout = urllib3.Timeout(connect=min(seconds, CONNECT_SECONDS), read=seconds)
         try:
@@ -72,6 +75,8 @@ class Connections:
             raise ApiError(Cause.UNCERTAIN, f"no reply from {host}: {_root(error)}") from None
 
     def close(self) -> None:
+        with self._lock:
+            self._closed = True
         for pool in self._pools.values():
             pool.close()
 

@@ -68,7 +68,7 @@ def _update(get: Method) -> WriteRule | None:
         return None
     token = next((name for name in ("etag", "fingerprint") if name in schema.fields), None)
     mask = mask_name(patch)
-    if get.api.name in _JSON_MERGE:
+    if get.api.name in _JSON_MERGE and patch.path_parameters != ["name"]:  # Their newest collections are standard.
         # These take an etag in a header, if at all. Under a mask, a map may be replaced after all.
         token = "fingerprint" if "fingerprint" in schema.fields else None
         return WriteRule(token=token, merges=not mask, removal="send-null")

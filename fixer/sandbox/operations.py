@@ -42,7 +42,8 @@ class Operation:
         return self.relative.rpartition("/")[2]
 
     def render(self) -> Json:
-        body = _STYLES.get(self.route.api.service, _long_running)(self)
+        standard = "done" in self.route.fields  # Cloud DNS has both styles.
+        body = (_long_running if standard else _STYLES.get(self.route.api.service, _long_running))(self)
         return {key: value for key, value in body.items() if value not in (None, "")}
 
 

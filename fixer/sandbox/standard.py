@@ -52,7 +52,8 @@ def patch(call: Call) -> Result:
     if call.flag("allowMissing") and call.name not in call.store.records:
         return create(call)
     given, traits = sent(call), call.record().traits
-    paths = None if call.service in CLASSIC and call.route.action == "patch" else masked_paths(call)
+    merges = call.service in CLASSIC and call.route.action == "patch" and "done" not in call.route.fields
+    paths = None if merges else masked_paths(call)
 
     def edit(old: Json) -> Json:
         if paths is None:

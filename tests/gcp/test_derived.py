@@ -1,5 +1,6 @@
 """Kinds that are worked out from the discovery documents."""
 
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -43,8 +44,11 @@ def test_every_labelled_kind_changes_its_labels_and_nothing_else(cli, sandbox):
         sent = {key: values[0] for key, values in parse_qs(urlsplit(request["url"]).query).items()} | request["body"]
         if not kind.curated and (mask := sent.get("updateMask") or sent.get("fieldMask")):
             assert mask == kind.entry.labels
-        elif not kind.curated and request["method"] == "PATCH" and kind.api.name != "bigquery":
-            assert settled(request["body"]) == before[result["resource"]]
+            assert None not in request["body"].get(mask, {}).values()
+        elif not kind.curated and request["method"] == "PATCH":
+            promise = kind.api.method(f"{kind.collection}.patch").spec["description"]
+            merges = kind.api.name in ("bigquery", "dns") and re.search("partial update|Patch specific", promise)
+            assert merges or settled(request["body"]) == before[result["resource"]]
     assert settled(box.snapshot()) == before
 
 

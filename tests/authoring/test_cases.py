@@ -1,0 +1,111 @@
+"""`fixer new` and `fixer test`."""
+
+import pytest
+
+from fixer.playbook.library import SHIPPED, Library
+
+DISK = "//compute.googleapis.com/projects/acme/zones/us-central1-a/disks"
+RESIZE = """\
+version: 1
+name: mine
+select: {kind: compute.disk}
+steps:
+  - call: setLabels
+    body: {labels: {a: b}, labelFingerprint: "${target.labelFingerprint}"}
+    done: "'a' in target.labels"
+    undo:
+      call: setLabels
+      body: {labels: {}, labelFingerprint: "${target.labelFingerprint}"}
+      done: "!('a' in target.labels)"
+"""
+
+
+@pytest.fixture
+def mine(cli, tmp_path):
+    assert cli("new", tmp_path / "team" / "mine").code == 0
+    return tmp_path / "team" / "mine.yaml"
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+@pytest.mark.parametrize("name", Library(folders=()).paths)
+def test_a_shipped_playbook_has_cases_and_passes_them(cli, name):
+    ran = cli.preview("test", name)
+    assert [case["failures"] for case in ran.json["cases"] if not case["passed"]] == []
+    assert (ran.code, ran.json["summary"]["passed"] > 0) == (0, True)
+
+
+def test_the_shipped_files_are_valid(cli):
+    ran = cli.preview("validate", SHIPPED, SHIPPED.parent / "examples")
+    assert (ran.json["mistakes"], len(ran.json["files"])) == ([], 33)
+
+
+def test_a_new_playbook_passes_its_case_whatever_the_endpoint(cli, box, mine, tmp_path):
+    assert cli("validate", mine.parent).code == 0
+    assert cli.preview("test", mine).json["summary"] == {"passed": 1, "failed": 0}
+    assert (box.requests, (tmp_path / "state").exists()) == ([], False)
+
+
+def test_new_overwrites_nothing(cli, mine):
+    mine.unlink()
+    (cases := mine.with_suffix(".test.yaml")).write_text("precious")
+    assert (cli("new", mine).code, cases.read_text(), mine.exists()) == (2, "precious", False)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "words"),
+    [
+        ("owned: unchanged", "owned: fixed", 12, "owned should be fixed, but is unchanged"),
+        ("orphan: fixed, ", "", 12, "`outcomes` does not list it"),
+        ("orphan: fixed", "orfan: fixed", 12, '"orfan" is none of the resources'),
+        ("[compute.disks.setLabels]", "[]", 13, "the requests should be []"),
+        ("[compute.disks.setLabels]", "[{call: setLabels, body: {labels.env: dev}}]", 13, 'but is "prod"'),
+        ("{env: prod, owner: platform}", "{owner: platform}", 16, "labels of orphan should be"),
+        ("labels: {env: prod, owner: platform}", "lables: null", 15, 'did you mean "labels"'),
+        ("    expect:", "    expect:\n      warnings: [restart]", 12, "no warning says"),
+        ("    expect:", "    faults: [{effect: ignore, call: setLabels}]\n    expect:", 13, "does not show it"),
+        ("    expect:", "    faults: [{effect: denied, call: resize}]\n    expect:", 11, "no request met this fault"),
+        ("{owner: platform}\n    expect", "{owner: Platform}\n    expect", 4, "the input was refused"),
+    ],
+)
+def test_an_unmet_expectation_fails_with_its_line(cli, mine, old, new, line, words):
+    edit(mine.with_suffix(".test.yaml"), old, new)
+    ran = cli.preview("test", mine)
+    assert ran.code == 1
+    assert [f for f in ran.json["cases"][0]["failures"] if f"mine.test.yaml:{line}: " in f and words in f], ran.out
+
+
+@pytest.mark.parametrize(
+    ("playbook", "words"),
+    [
+        (
+            RESIZE.partition("  - ")[0] + """  - ensure: {labels: {set: {env: "${resource.labels.env}x"}}}""",
+            "a second run would change",
+        ),
+        (RESIZE, "which no previewed edit explains"),
+        (RESIZE.replace("{a: b}", "{a: b, env: prod}"), "after an undo, labels.env"),
+    ],
+)
+def test_the_promises_are_checked_unasked(cli, write, playbook, words):
+    case = {"name": "c", "given": {f"{DISK}/d": {"labels": {"env": "prod"}}}, "expect": {"outcomes": {"d": "fixed"}}}
+    write("mine.test.yaml", {"version": 1, "cases": [case]})
+    ran = cli("test", write("mine.yaml", playbook))
+    assert (ran.code, words in ran.out) == (1, True), ran.out
+
+
+@pytest.mark.parametrize(
+    ("cases", "words"),
+    [
+        (None, "has no cases"),
+        ([{"name": "c", "expect": {}}], "cannot fail"),
+        ([{"name": "c", "given": {f"{DISK}/d": {"size": 1}}, "expect": {"requests": []}}], "sizeGb"),
+    ],
+)
+def test_cases_that_prove_nothing_are_refused(cli, write, cases, words):
+    if cases:
+        write("mine.test.yaml", {"version": 1, "cases": cases})
+    ran = cli("test", write("mine.yaml", RESIZE))
+    assert (ran.code, words in ran.err) == (2, True), ran.err
