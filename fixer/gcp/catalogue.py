@@ -9,7 +9,7 @@ from typing import Literal
 from fixer.base.documents import load_document
 from fixer.base.errors import InputError, nearest
 from fixer.base.models import Model, validated
-from fixer.gcp.derived import derive, labelled, pattern_of, readers
+from fixer.gcp.derived import derive, labelled, of_api, pattern_of, readers
 from fixer.gcp.discovery import find_method, load_api, versions
 from fixer.gcp.entries import check_kinds
 from fixer.gcp.kinds import Kind, KindEntry
@@ -41,10 +41,11 @@ class Catalogue:
             kinds |= {name: kind for name, kind in own.items() if name not in kinds}
         return kinds
 
-    def everything(self) -> list[Kind]:
-        """The curated kinds, then the derived ones that have labels."""
+    def everything(self, api: str = "") -> list[Kind]:
+        """The curated kinds, then the derived ones: all of an API, if that names one, or else those with labels."""
         covered = {collection for kind in self.curated.values() for collection in kind.entry.collections}
-        return [*self.curated.values(), *(kind for kind in labelled() if kind.collection not in covered)]
+        derived = of_api(api) if versions(api) else labelled()
+        return [*self.curated.values(), *(kind for kind in derived if kind.collection not in covered)]
 
     def kind(self, name: str) -> Kind:
         """A curated kind, or any discovery collection with a `get`, written `COLLECTION` or `COLLECTION@VERSION`."""

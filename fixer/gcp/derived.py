@@ -99,6 +99,10 @@ def _is_labels(schema: Schema) -> bool:
     return schema.shape == "map" and schema.member.shape == "string" and not schema.behaviour
 
 
+def of_api(name: str) -> Iterator[Kind]:
+    return (derive(get) for get in readers(load_api(name)) if not get.collection.endswith(("locations", "operations")))
+
+
 def labelled() -> Iterator[Kind]:
     """Every collection with writable labels, in each API's preferred version. Reading them all takes seconds."""
     for name in api_names():

@@ -59,6 +59,11 @@ def test_kinds_says_which_are_curated_and_which_derived(cli):
     assert (sources["compute.disk"], sources["eventarc.projects.locations.triggers"]) == ("curated", "derived")
 
 
+def test_an_api_lists_its_kinds_without_labels_too(cli):
+    names = [kind["name"] for kind in cli.preview("kinds", "cloudscheduler").json["kinds"]]
+    assert "cloudscheduler.projects.locations.jobs" in names
+
+
 def test_kinds_shows_one_or_suggests_one(cli):
     assert "cannot be undone: a disk cannot shrink" in cli("kinds", "compute.disk").out
     ran = cli("kinds", "compute.dsk", "--curated")

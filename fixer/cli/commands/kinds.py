@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 @command
 def kinds(
-    word: Annotated[str, Argument(help="Part of a name, or a whole one for its details.", show_default=False)] = "",
+    word: Annotated[
+        str, Argument(help="An API, part of a name, or a whole name for details.", show_default=False)
+    ] = "",
     *,
     curated: Annotated[bool, Option("--curated", help="Leave out the derived kinds, which is quicker.")] = False,
     format: Format = "text",
@@ -40,7 +42,7 @@ def kinds(
 
 
 def _matching(catalogue: "Catalogue", word: str, curated: bool) -> list["Kind"]:
-    known = catalogue.curated.values() if curated else catalogue.everything()
+    known = catalogue.curated.values() if curated else catalogue.everything(word)
     found = [kind for kind in known if word.lower() in " ".join((kind.name, *kind.entry.collections)).lower()]
     return sorted(found, key=lambda kind: (not kind.curated, kind.name))
 
