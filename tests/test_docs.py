@@ -1,8 +1,8 @@
 """Run the manual.
 
 The `$ ` lines of a page's `console` blocks run in order in a shell, against a new sandbox with the demo's estate, in a
-folder that holds `examples/` and every block that has a `title="FILE"`. A command exits 0 unless it ends in
-`# exit N`, and prints the lines shown under it, where `...` stands for anything.
+folder that holds `examples/` and every block that has a `title="FILE"`. An `estate.yaml` is added to the sandbox. A
+command exits 0 unless it ends in `# exit N`, and prints the lines shown under it, where `...` stands for anything.
 """
 
 import os
@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -47,6 +48,8 @@ def test_the_commands_on_a_page_do_what_it_says(page, box, tmp_path):
         if title:
             (tmp_path / title).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / title).write_text(text)
+        for name, body in yaml.safe_load(text)["resources"].items() if title == "estate.yaml" else ():
+            box.put(name, body)
         for command, shown in COMMAND.findall(text) if language == "console" else ():
             run_shown(command, shown, tmp_path)
 

@@ -142,7 +142,7 @@ class Field:
             raise InputError(f"a key in {self.name} is empty; name it")
         if self.rule.removal == "mask" and not re.fullmatch(r"[\w.-]+", key):
             raise InputError(f'"{key[:80]}" in {self.name} cannot be named in a mask; use letters, digits, _ and -')
-        if self.is_labels and value is None and re.search(r"[\s,;=A-Z]", key):
+        if self.is_labels and value is None and re.search(r"[\s,;=A-Z]|\.$", key):
             raise InputError(f'no label can be called "{key[:80]}"; name one lower-case key at a time')
         if self.is_labels and value is not None:
             if unicodedata.category(key[0]) not in ("Ll", "Lo"):

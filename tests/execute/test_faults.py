@@ -29,6 +29,24 @@ def test_two_hundred_disks_end_right_when_three_calls_in_ten_fail(cli, sandbox, 
     assert all(fault.fired for fault in box.faults)
 
 
+@pytest.mark.parametrize("recovery", ["resume", "undo"])
+def test_no_fault_makes_a_false_fixed_on_any_kind(cli, sandbox, recovery):
+    box, names = sandbox(estate(BEFORE), seed=len(recovery)), [name for each in LABELLED.values() for name in each]
+    before = {name: labels_of(box, name) for name in names}
+    goal = {name: {k: v for k, v in before[name].items() if k != "owner"} | AFTER for name in names}
+    box.faults = [Fault(effect, probability=0.03) for effect in MIXED]
+    box.faults += [Fault(effect, writes_only=True, probability=0.1) for effect in ("ignore", "operation-error")]
+
+    ran = cli.commit("run", "labels", *names, *EDITS)
+
+    right = {name for name in names if labels_of(box, name) == goal[name]}
+    assert {result["resource"] for result in ran.results if result["outcome"] == "fixed"} == right
+    assert 0 < len(right) < len(names)
+    box.faults = []
+    assert cli.commit(recovery, "latest").code == 0
+    assert {name: labels_of(box, name) for name in names} == (goal if recovery == "resume" else before)
+
+
 @pytest.mark.parametrize("count", [3, 120])
 @pytest.mark.parametrize(
     ("effect", "words"),

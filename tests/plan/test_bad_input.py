@@ -18,6 +18,7 @@ NAMED = "labels --set labels.a=b"
         (f"{SWEEP} --set labels.a=1 --set labels.a=2", "two different values"),
         (f"{SWEEP} --set labels.a=@nowhere", "@@ stands for a literal @"),
         (f"{SWEEP} --set labels.a=b --set remove=a", "both set and removed"),
+        (f"{SWEEP} --set remove=owner.", "no label can be called"),
         (f"{SWEEP} --set labels.Team=a", "lower-case"),
         (f"{SWEEP} --set labels.1a=a", "must start with"),
         (f"{SWEEP} --set labels.a=b.c", "holds '.'"),
