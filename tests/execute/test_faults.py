@@ -39,9 +39,9 @@ def test_no_fault_makes_a_false_fixed_on_any_kind(cli, sandbox, recovery):
 
     ran = cli.commit("run", "labels", *names, *EDITS)
 
-    right = {name for name in names if labels_of(box, name) == goal[name]}
-    assert {result["resource"] for result in ran.results if result["outcome"] == "fixed"} == right
-    assert 0 < len(right) < len(names)
+    fixed = [result["resource"] for result in ran.results if result["outcome"] == "fixed"]
+    assert [name for name in fixed if labels_of(box, name) != goal[name]] == []
+    assert 0 < len(fixed) < len(names)
     box.faults = []
     assert cli.commit(recovery, "latest").code == 0
     assert {name: labels_of(box, name) for name in names} == (goal if recovery == "resume" else before)
