@@ -29,8 +29,6 @@ def isolated(monkeypatch, tmp_path):
     for name in list(os.environ):
         if name.startswith(("FIXER_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
-    if RECORDINGS:
-        monkeypatch.setenv("FIXER_RECORDINGS", RECORDINGS)
     monkeypatch.setenv("CLOUDSDK_CONFIG", str(tmp_path / "gcloud"))
     monkeypatch.setenv("FIXER_STATE_DIR", str(tmp_path / "state"))
     resolve = socket.getaddrinfo
@@ -122,3 +120,8 @@ def recordings():
     if not RECORDINGS:
         pytest.skip("FIXER_RECORDINGS is not set")
     return Path(RECORDINGS)
+
+
+@pytest.fixture
+def recorded(recordings):
+    return lambda name: json.loads((recordings / f"{name}.json").read_text())["body"]

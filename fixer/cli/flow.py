@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TextIO
@@ -41,9 +41,7 @@ def decide(fixer: Fixer, preview: Preview, writing: Writing, connection: Connect
     if not writing.commit:
         return preview.report
     if preview.writes:
-        if writing.format == "text" or not writing.yes:
-            plan = text.render(preview.report, connection.verbose, closing=False)
-            emit(plan, error=writing.format != "text" or (not writing.yes and not sys.stdout.isatty()))
+        preface(lambda: text.render(preview.report, connection.verbose, closing=False), writing)
         guards.check(preview, fixer.library.catalogue)
         _confirm(fixer, preview, writing.yes)
     with _graceful(fixer), progress_bar(connection.log_format == "text") as watch:
@@ -54,6 +52,13 @@ def decide(fixer: Fixer, preview: Preview, writing: Writing, connection: Connect
         flags += ["--allow-downtime"] * writing.allow_downtime + ["--allow-delete"] * writing.allow_delete
         tell(f"To finish this run: {' '.join(['fixer resume', report.run, '--commit', *flags])}")
     return report
+
+
+def preface(render: Callable[[], str], writing: Writing) -> None:
+    """Text that comes before the results. Whoever is about to be asked sees it, wherever the results go."""
+    asks = writing.commit and not writing.yes
+    if writing.format == "text" or asks:
+        emit(render(), error=writing.format != "text" or (asks and not sys.stdout.isatty()))
 
 
 def show(report: Report, writing: Writing, connection: Connection, seen: tuple[str, ...] = ()) -> None:

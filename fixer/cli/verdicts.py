@@ -1,7 +1,6 @@
 """The verdicts on a Terraform plan, before the usual report, in each format."""
 
 import logging
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -24,16 +23,12 @@ _STYLES = {
 _OFFLINE = "The live resources were not read. Leave out --offline to check them and see the requests."
 
 
-def introduce(judgement: Judgement, writing: Writing) -> None:
-    """The verdicts for a terminal, wherever a commit is about to show its plan and ask."""
-    asks = writing.commit and not writing.yes
-    if writing.format == "text" or asks:
-        lines = [""]
-        for group in _groups(judgement.verdicts):
-            heads = [paint(line, _STYLES[group[0].ruling][1]) for line in _heads(group)]
-            lines += [*heads, *_body(group[0]), ""]
-        aside = writing.format != "text" or (asks and not sys.stdout.isatty())
-        emit("\n".join([*lines, _totals(judgement)]), error=aside)
+def as_text(judgement: Judgement) -> str:
+    lines = [""]
+    for group in _groups(judgement.verdicts):
+        heads = [paint(line, _STYLES[group[0].ruling][1]) for line in _heads(group)]
+        lines += [*heads, *_body(group[0]), ""]
+    return "\n".join([*lines, _totals(judgement)])
 
 
 def conclude(judgement: Judgement, report: Report, writing: Writing, connection: Connection, offline: bool) -> None:

@@ -14,7 +14,7 @@ from fixer.gcp.permissions import permissions_for, poll_permissions
 from fixer.gcp.values import Json
 from fixer.plan.job import Job
 from fixer.plan.model import Call, Change
-from fixer.plan.preview import consents
+from fixer.plan.preview import NEVER_DELETES, consents
 from fixer.plan.scope import Scope
 from fixer.playbook.checks import check, method_for
 from fixer.playbook.playbook import Playbook
@@ -142,8 +142,7 @@ class Outline:
             for path in step.ensure:
                 self._ensure(path, kind.field(path).rule, kind)
         if step.call and not step.undo:
-            creates = step.call.rpartition(".")[2] in ("create", "insert")
-            self.final.append("fixer never deletes what it created" if creates else f"the call {step.call} has no undo")
+            self.final.append(NEVER_DELETES if step.creates else f"the call {step.call} has no undo")
 
     def _stop(self, kind: Kind) -> None:
         self.flags.add("--allow-downtime")

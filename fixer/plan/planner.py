@@ -96,7 +96,7 @@ class _Stage:
         except InputError as error:
             if len(self.selection.kinds) == 1:
                 raise
-            return _Harvest(findings=[Result(name, "failed", f"the listing is incomplete: {error}", kind=kind.name)])
+            return _Harvest(findings=[gap(name, kind, error)])
         for problem in inventory.gaps:
             if problem.cause is Cause.DISABLED and kind.api.name in str(problem):
                 harvest.disabled.append((name, kind, problem))

@@ -20,6 +20,7 @@ from fixer.plan.secrets import scrub, shown, without_resent
 from fixer.plan.writes import Write, next_write
 from fixer.playbook.checks import deletes
 
+NEVER_DELETES = "fixer never deletes what it created"
 _DISRUPTIVE = re.compile(r"stop|suspend|reset$|restart|reboot|failover|switchover|recreate|simulateMaintenance")
 _MOST_OPENINGS = 20_000  # A larger plan outlasts its reads, so they would only take memory.
 
@@ -207,4 +208,4 @@ def _notes(change: Change, kind: Kind) -> tuple[str, ...]:
 
 
 def why_final(change: Change) -> str:
-    return "fixer never deletes what it created" if change.identity is None else "the playbook gives this call no undo"
+    return NEVER_DELETES if change.identity is None else "the playbook gives this call no undo"

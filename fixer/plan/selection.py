@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from fixer.base.documents import placed
-from fixer.base.errors import InputError, some
+from fixer.base.errors import FixerError, InputError, some
 from fixer.base.threads import in_parallel
 from fixer.gcp.catalogue import Catalogue
 from fixer.gcp.client import Client
-from fixer.gcp.errors import ApiError, Cause
+from fixer.gcp.errors import Cause
 from fixer.gcp.kinds import Kind
 from fixer.gcp.listing import Lister
 from fixer.gcp.names import Ref, region_of, split_name, within
@@ -21,7 +21,7 @@ from fixer.plan.scope import Scope, Target
 _CORRECT = "correct the name or the scope"
 
 
-def gap(name: str, kind: Kind | None, error: ApiError) -> Result:
+def gap(name: str, kind: Kind | None, error: FixerError) -> Result:
     return Result(name, "failed", f"the listing is incomplete: {error}", kind=kind.name if kind else None)
 
 

@@ -17,7 +17,7 @@ from fixer.playbook.salvage import salvage
 from fixer.playbook.syntax import Definition
 
 _PACKAGE = Path(__file__).parent.parent
-SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent / "playbooks"
+SHIPPED = (_PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent / "playbooks").resolve()
 SUFFIXES = (".yaml", ".yml")
 _NOT_PLAYBOOKS = {
     "test": "a playbook's cases; run them with `fixer test`",

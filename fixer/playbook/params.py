@@ -1,12 +1,13 @@
 """Turn what the user gave, in any of its spellings, into a playbook's typed parameters."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fixer.base.documents import MAX_DEPTH, Document, parse_document
 from fixer.base.errors import InputError, nearest
 from fixer.base.files import MIB, decode, place_of, read_bytes
+from fixer.base.models import listed
 from fixer.base.sheets import trim
 from fixer.gcp.schema import Schema
 from fixer.gcp.values import Json, as_text, planted
@@ -134,7 +135,7 @@ def convert(name: str, param: Param, value: Any) -> Any:
     if isinstance(value, str) and param.type in ("map", "object", "list") and value.lstrip().startswith(("{", "[")):
         value = parse_document(value, name).data
     if param.type == "list":
-        return [item if isinstance(item, dict) else _text(name, item) for item in _listed(value)]
+        return [item if isinstance(item, dict) else _text(name, item) for item in listed(value)]
     if param.type in ("map", "object"):
         if not isinstance(value, dict):
             raise InputError(f"{name} takes a mapping; write {name}.KEY=VALUE, or {name}=@FILE")
@@ -147,10 +148,6 @@ def convert(name: str, param: Param, value: Any) -> Any:
 
 def _is_unicode(text: str) -> bool:
     return text.isascii() or text.encode(errors="replace").decode() == text
-
-
-def _listed(value: Any) -> Sequence[Any]:
-    return value if isinstance(value, list | tuple) else [value]
 
 
 def _text(name: str, value: Any) -> str:

@@ -81,8 +81,7 @@ class Playbook:
 
     @cached_property
     def creates(self) -> bool:
-        own = (step.call or "" for step in self.definition.steps if step.target is None)
-        return self.may_be_absent and any(call.rpartition(".")[2] in ("create", "insert") for call in own)
+        return self.may_be_absent and any(step.creates for step in self.definition.steps if step.target is None)
 
     @cached_property
     def _sensitive(self) -> re.Pattern[str] | None:

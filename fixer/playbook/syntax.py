@@ -141,6 +141,10 @@ class Step(Bindings):
     stopped: Condition | None = None
     downtime: bool = False
 
+    @property
+    def creates(self) -> bool:
+        return (self.call or "").rpartition(".")[2] in ("create", "insert")
+
     @model_validator(mode="after")
     def _one_action(self) -> Self:
         if bool(self.ensure) == bool(self.call):

@@ -79,9 +79,7 @@ class Call:
 
         `edit` runs now, to refuse a bad request, and again at the end if someone else wrote in between.
         """
-        record, store = self.record(), self.store
-        if record.traits.exclusive and record.operations:
-            raise errors.busy(self.service, self.relative)
+        record, store = self._writable(), self.store
         outcome = _checked(record, record.body, edit(record.body))
         if self.flag("validateOnly"):
             return self._perform(record, lambda: None)
@@ -124,9 +122,7 @@ class Call:
         return self._perform(record, effect)
 
     def delete(self, then: Callable[[], None] = lambda: None) -> Result:
-        record = self.record()
-        if record.traits.exclusive and record.operations:
-            raise errors.busy(self.service, self.relative)
+        record = self._writable()
 
         def effect() -> None:
             if self._takes_effect() and not self.flag("validateOnly") and self.store.records.get(self.name) is record:
@@ -135,6 +131,12 @@ class Call:
 
         result = self._perform(record, effect)
         return result if isinstance(result, Operation) else {}
+
+    def _writable(self) -> Record:
+        record = self.record()
+        if record.traits.exclusive and record.operations:
+            raise errors.busy(self.service, self.relative)
+        return record
 
     def _takes_effect(self) -> bool:
         if self.failure:

@@ -49,7 +49,12 @@ class Route:
 
     @cached_property
     def returns_operation(self) -> bool:
-        return self.response.endswith("Operation") and ("done" in self.fields or "status" in self.fields)
+        return self.response.endswith("Operation") and (self.long_running or "status" in self.fields)
+
+    @property
+    def long_running(self) -> bool:
+        """Whether its operation is of the standard style, as those of Cloud DNS's newest collections are."""
+        return "done" in self.fields
 
     @cached_property
     def getter(self) -> "Route | None":

@@ -42,8 +42,8 @@ class Operation:
         return self.relative.rpartition("/")[2]
 
     def render(self) -> Json:
-        standard = "done" in self.route.fields  # Cloud DNS has both styles.
-        body = (_long_running if standard else _STYLES.get(self.route.api.service, _long_running))(self)
+        style = _long_running if self.route.long_running else _STYLES.get(self.route.api.service, _long_running)
+        body = style(self)
         return {key: value for key, value in body.items() if value not in (None, "")}
 
 

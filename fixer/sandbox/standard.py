@@ -52,7 +52,7 @@ def patch(call: Call) -> Result:
     if call.flag("allowMissing") and call.name not in call.store.records:
         return create(call)
     given, traits = sent(call), call.record().traits
-    merges = call.service in CLASSIC and call.route.action == "patch" and "done" not in call.route.fields
+    merges = call.service in CLASSIC and call.route.action == "patch" and not call.route.long_running
     paths = None if merges else masked_paths(call)
 
     def edit(old: Json) -> Json:
@@ -81,7 +81,7 @@ def sent(call: Call) -> Json:
 
 def masked_paths(call: Call) -> dict[tuple[str, ...], Json]:
     route, traits, getter = call.route, call.traits, call.record().getter
-    offered = {**route.parameters, **(route.api.fields(route.request) if _wrapper(route) else {})}
+    offered = _offered(route)
     name = next((name for name in _MASKS if name in offered), None)
     mask = (call.query.get(name) or call.body.get(name)) if name else "*"
     if not mask and (traits.maskable or offered[name or ""].get("description", "").startswith("Required")):
@@ -103,7 +103,7 @@ def created_name(call: Call) -> str:
     if route.getter is None or len(route.shape) == len(route.getter.shape):
         return call.relative
     stem = call.relative.rpartition("/")[2][:-3].lower()
-    offered = {**route.parameters, **(route.api.fields(route.request) if _wrapper(route) else {})}
+    offered = _offered(route)
     keys = sorted(
         (key for key in offered if key.endswith("Id") and key != "requestId"), key=lambda k: stem not in k.lower()
     )
@@ -122,6 +122,11 @@ def _wrapper(route: Route) -> str | None:
     schema = route.getter.response if route.getter else ""
     fields = route.api.fields(route.request) if route.request != schema else {}
     return next((name for name, field in fields.items() if field.get("$ref") == schema), None)
+
+
+def _offered(route: Route) -> Json:
+    """What a request can say besides the resource: in its query, or in the body that wraps the resource."""
+    return {**route.parameters, **(route.api.fields(route.request) if _wrapper(route) else {})}
 
 
 def _writable(call: Call, given: Json) -> Json:

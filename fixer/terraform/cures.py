@@ -109,7 +109,7 @@ class Remedies:
         for name, path in self._library.paths.items():
             if not dig(load_document(path).data, "terraform.cures"):
                 continue
-            playbook, table = self._library.load(path), shipped if path.parent == SHIPPED.resolve() else own
+            playbook, table = self._library.load(path), shipped if path.parent == SHIPPED else own
             for index, cure in enumerate(playbook.definition.terraform.cures):
                 try:
                     remedy = self._checked(name, cure)

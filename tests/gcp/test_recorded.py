@@ -20,11 +20,6 @@ BEFORE, AFTER = ({"labels": labels, "resourceLabels": labels} for labels in ({},
 
 
 @pytest.fixture
-def recorded(recordings):
-    return lambda name: json.loads((recordings / f"{name}.json").read_text())["body"]
-
-
-@pytest.fixture
 def replay(monkeypatch):
     """`replay(*bodies)` answers each request with the next body, and returns the list of what was asked."""
     replies, asked = [], []

@@ -1,15 +1,8 @@
 """The sandbox's replies against responses recorded from Google, in the folder that FIXER_RECORDINGS names."""
 
-import json
-import os
-from pathlib import Path
-
 import pytest
 
 from fixer.sandbox import demo_estate
-
-FOLDER = os.environ.get("FIXER_RECORDINGS")
-pytestmark = pytest.mark.skipif(not FOLDER, reason="FIXER_RECORDINGS is not set")
 
 HERE = "projects/acme-prod/locations/us-central1"
 COMPUTE = "compute/compute/v1/projects/acme-prod"
@@ -101,10 +94,6 @@ def differences(ours, theirs, path=""):
             yield from differences(ours[key], theirs[key], f"{path}.{key}")
 
 
-def recorded(name):
-    return json.loads((Path(FOLDER) / f"{name}.json").read_text())["body"]
-
-
 @pytest.fixture
 def api(serve):
     estate = {"//" + name.replace("/", ".googleapis.com/", 1): body for name, body in ESTATE.items()}
@@ -112,11 +101,11 @@ def api(serve):
 
 
 @pytest.mark.parametrize("name", REQUESTS)
-def test_the_reply_has_the_recorded_shape(api, name):
+def test_the_reply_has_the_recorded_shape(recorded, api, name):
     assert list(differences(api.send(*REQUESTS[name]).body, recorded(name))) == []
 
 
-def test_a_gke_operation_has_the_recorded_fields(api):
+def test_a_gke_operation_has_the_recorded_fields(recorded, api):
     cluster = f"container/v1/{HERE}/clusters/x"
     operation = api.ok(
         "POST", f"{cluster}:setResourceLabels", {"labelFingerprint": api.get(cluster)["labelFingerprint"]}
@@ -124,7 +113,7 @@ def test_a_gke_operation_has_the_recorded_fields(api):
     assert operation.keys() == recorded("gke-setlabels").keys()
 
 
-def test_a_recorded_resource_is_served_back_as_it_was(serve):
+def test_a_recorded_resource_is_served_back_as_it_was(recorded, serve):
     body = recorded("workbench-get-after")
     served = serve({f"//notebooks.googleapis.com/{body['name']}": body}).get(f"notebooks/v2/{body['name']}")
     assert served == body | {"updateTime": served["updateTime"]}

@@ -19,7 +19,7 @@ def list_(format: Format = "text") -> int:
 
     playbooks, broken = [], []
     for name, path in Library().paths.items():
-        entry = {"name": name, "path": str(path), "shipped": path.parent == SHIPPED.resolve()}
+        entry = {"name": name, "path": str(path), "shipped": path.parent == SHIPPED}
         try:
             definition = read_playbook(path).definition
             playbooks.append(entry | {"summary": definition.summary.strip(), "kinds": list(definition.select.kind)})

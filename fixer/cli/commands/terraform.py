@@ -25,7 +25,7 @@ def terraform(
     from pathlib import Path
 
     from fixer.cli import verdicts
-    from fixer.cli.flow import decide, exit_status
+    from fixer.cli.flow import decide, exit_status, preface
     from fixer.terraform.judgement import judge
     from fixer.terraform.live import preview_live, preview_offline
     from fixer.terraform.reading import read_plan
@@ -39,7 +39,7 @@ def terraform(
         judgement, preview = (
             (judgement, preview_offline(fixer, judgement)) if offline else preview_live(fixer, judgement)
         )
-        verdicts.introduce(judgement, writing)
+        preface(lambda: verdicts.as_text(judgement), writing)
         report = decide(fixer, preview, writing, connection, out)
     verdicts.conclude(judgement, report, writing, connection, offline)
     status = exit_status(report, writing)
